@@ -125,6 +125,7 @@ fn flatten(
         size: [SIDE; 2],
         perspective: false,
         focal: [SIDE as f32; 2],
+        per_focal: [1.0 / SIDE as f32; 2],
         centre: [0.0; 2],
         near: -1.0,
         far_nearness: f32::MIN,

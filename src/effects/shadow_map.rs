@@ -87,10 +87,7 @@ impl ShadowMap {
     #[inline(always)]
     pub fn lit<R: Real>(&self, position: V3<R>, normal: V3<R>, spiral: &Spiral<R>) -> R {
         let (view, one) = (&self.view, position.x.splat(1.0));
-        let (point, normal) = (
-            position.turned(&self.matrix) + V3::constant(one, self.translation),
-            normal.turned(&self.matrix),
-        );
+        let (point, normal) = (position.moved(&self.matrix, self.translation), normal.turned(&self.matrix));
         // Stepping off the surface, by more than a cell of the map is wide, keeps it from shading itself.
         let cell = view.pixel_height(-point.z);
         let point = point + normal * (cell * 1.5);
@@ -103,7 +100,7 @@ impl ShadowMap {
         let gap_at = inlined(
             #[inline(always)]
             |[right, down]: [R; 2], radius: R| {
-                let nearness = self.nearness.at([x + right * radius, y + down * radius]);
+                let nearness = self.nearness.at([right.times_plus(radius, x), down.times_plus(radius, y)]);
                 let expected = depth + (slope[0] * right + slope[1] * down) * radius - cell * (radius * 0.35);
                 (expected - view.depth(nearness))
                     .only(nearness.above(view.far_nearness) & depth.above(view.near))

@@ -5,15 +5,31 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::sort::Sorter;
-use super::{Pass, Placed, Square, TILE};
-use crate::simd::vectorized;
+use super::{Entry, Pass, Placed, TILE};
+use crate::simd::{Columns, vectorized};
 
 /// Fewer primitives than this are not worth a task of their own.
-const PRIMITIVES_A_TASK: usize = 2048;
+const PRIMITIVES_A_TASK: usize = 1024;
 /// Enough to even out ranges that take unequal time.
 const TASKS_A_THREAD: usize = 8;
-/// Each task has a bin for each tile, so a poster gets fewer tasks.
-const MOST_BINS: usize = 1 << 19;
+/// Each task has bins for each tile, so a poster gets fewer tasks.
+const MOST_TILES: usize = 1 << 20;
+
+/// The bins that each tile has. Within one, the order is of no account.
+#[derive(Clone, Copy)]
+pub enum List {
+    /// What is shaded, and may face the camera.
+    Fronts,
+    /// What is shaded, and faces away.
+    Backs,
+    /// What is inked over those.
+    Ink,
+}
+
+impl List {
+    /// All of them.
+    pub const ALL: [Self; 3] = [Self::Fronts, Self::Backs, Self::Ink];
+}
 
 /// The bins of one pass.
 #[derive(Default)]
@@ -24,35 +40,18 @@ pub struct Bins {
     columns: usize,
 }
 
+/// It has cache lines of its own, since its neighbours are other threads'.
 #[derive(Default)]
+#[repr(align(128))]
 struct Task {
-    bins: Vec<Bin>,
+    /// The bin, id and key of each entry, as they were found.
+    found: Columns<3>,
+    /// The same, bin by bin.
+    entries: Vec<Entry>,
+    /// Where each bin's entries start, and where the last one's end.
+    starts: Vec<u32>,
     /// For each row of tiles, the columns outside which its bins are empty.
     busy: Vec<Range<usize>>,
-}
-
-/// What one task found in one tile.
-#[derive(Default)]
-pub struct Bin {
-    /// What is shaded. Its order is of no account.
-    pub entries: Vec<Entry>,
-    /// The ids of what is inked over that.
-    pub ink: Vec<u32>,
-}
-
-/// One primitive, or a run of them, with enough to tell whether it is hidden.
-#[derive(Clone, Copy, Debug)]
-pub struct Entry {
-    /// The first id.
-    pub first: u32,
-    /// None of it is nearer than this.
-    pub nearness: f32,
-    /// None of it lies in the tile outside this.
-    pub square: Square,
-    /// How many ids.
-    pub count: u8,
-    /// Whether it is known to face away.
-    pub is_back: bool,
 }
 
 impl Bins {
@@ -60,41 +59,25 @@ impl Bins {
     pub fn fill(&mut self, pass: Pass) {
         let [columns, rows] = pass.view.size.map(|side| side.div_ceil(TILE) as usize);
         let total = pass.stage.draws.last().map_or(0, |draw| draw.ids.end) as usize;
-        let affordable = (MOST_BINS / (columns * rows)).min(TASKS_A_THREAD * rayon::current_num_threads());
+        let affordable = (MOST_TILES / (columns * rows)).min(TASKS_A_THREAD * rayon::current_num_threads());
         (self.in_use, self.columns) = ((total / PRIMITIVES_A_TASK).clamp(1, affordable), columns);
         self.tasks.resize_with(self.in_use.max(self.tasks.len()), Task::default);
 
         let share = total.div_ceil(self.in_use);
-        self.tasks[..self.in_use].par_iter_mut().with_max_len(1).enumerate().for_each(
-            |(task, Task { bins, busy })| {
-                bins.resize_with(bins.len().max(columns * rows), Bin::default);
-                for bin in &mut bins[..columns * rows] {
-                    bin.entries.clear();
-                    bin.ink.clear();
-                }
-                let (start, end) = ((task * share) as u32, ((task + 1) * share).min(total) as u32);
-                let draws = pass.stage.draws.iter().enumerate().skip(pass.stage.draw_of(start));
-                for (index, draw) in
-                    draws.take_while(|(_, draw)| draw.ids.start < end).filter(|(_, draw)| pass.includes(draw))
-                {
-                    let (placed, ids) =
-                        (Placed::new(pass, index), draw.ids.start.max(start)..draw.ids.end.min(end));
-                    vectorized!(simd => Sorter::new(&placed, bins, columns).add_all(simd, ids));
-                }
-                busy.clear();
-                busy.extend(bins.chunks(columns).take(rows).map(|row| {
-                    let is_busy = |bin: &Bin| !bin.is_empty();
-                    row.iter().position(is_busy).unwrap_or(0)
-                        ..row.iter().rposition(is_busy).map_or(0, |last| last + 1)
-                }));
-            },
-        );
+        self.tasks[..self.in_use].par_iter_mut().with_max_len(1).enumerate().for_each(|(index, task)| {
+            task.find(pass, (index * share) as u32..((index + 1) * share).min(total) as u32, columns);
+            task.group(columns, rows);
+        });
     }
 
-    /// The bins of the tile that holds this pixel.
-    pub fn at(&self, [x, y]: [u32; 2]) -> impl Iterator<Item = &Bin> + Clone {
+    /// What each task has put in one bin of the tile that holds this pixel.
+    pub fn at(&self, [x, y]: [u32; 2], list: List) -> impl Iterator<Item = &[Entry]> {
         let tile = (y / TILE) as usize * self.columns + (x / TILE) as usize;
-        self.tasks[..self.in_use].iter().map(move |task| &task.bins[tile])
+        let bin = tile * List::ALL.len() + list as usize;
+        let tasks = self.tasks[..self.in_use].iter();
+        tasks
+            .map(move |task| &task.entries[task.starts[bin] as usize..task.starts[bin + 1] as usize])
+            .filter(|entries| !entries.is_empty())
     }
 
     /// The columns of a row of tiles outside which all bins are empty, widened to take in `also`.
@@ -107,14 +90,46 @@ impl Bins {
     }
 }
 
-impl Bin {
-    /// Whether it holds nothing.
-    pub fn is_empty(&self) -> bool {
-        self.entries.is_empty() && self.ink.is_empty()
+impl Task {
+    fn find(&mut self, pass: Pass, Range { start, end }: Range<u32>, columns: usize) {
+        self.found.clear();
+        let draws = pass.stage.draws.iter().enumerate().skip(pass.stage.draw_of(start));
+        for (index, draw) in
+            draws.take_while(|(_, draw)| draw.ids.start < end).filter(|(_, draw)| pass.includes(draw))
+        {
+            let (placed, ids) = (Placed::new(pass, index), draw.ids.start.max(start)..draw.ids.end.min(end));
+            vectorized!(simd => Sorter::new(&placed, &mut self.found, columns).add_all(simd, ids));
+        }
     }
 
-    /// How many primitives it holds.
-    pub fn count(&self) -> usize {
-        self.ink.len() + self.entries.iter().map(|entry| usize::from(entry.count)).sum::<usize>()
+    /// A counting sort.
+    fn group(&mut self, columns: usize, rows: usize) {
+        let ([bins, ids, keys], per_row) = (self.found.columns(), columns * List::ALL.len());
+        self.starts.clear();
+        self.starts.resize(per_row * rows + 2, 0);
+        // Other cores have read this memory. Writing it in order wins it back sooner than the scattering would.
+        self.entries.clear();
+        self.entries.resize(bins.len(), Entry::default());
+        let (starts, entries) = (&mut self.starts[..], &mut self.entries[..]);
+
+        bins.iter().for_each(|&bin| starts[bin as usize + 2] += 1);
+        let mut sum = 0;
+        for start in starts.iter_mut() {
+            sum += *start;
+            *start = sum;
+        }
+        // Each bin's start lies one place late, and moves on to be the next one's.
+        for ((&bin, &id), &key) in bins.iter().zip(ids).zip(keys) {
+            let place = &mut starts[bin as usize + 1];
+            entries[*place as usize] = Entry { id: id as u32, key };
+            *place += 1;
+        }
+
+        self.busy.clear();
+        self.busy.extend(starts.windows(per_row + 1).step_by(per_row).map(|row| {
+            let first = row.partition_point(|&start| start == row[0]) - 1;
+            let end = row.partition_point(|&start| start < row[per_row]);
+            first / List::ALL.len()..end.div_ceil(List::ALL.len())
+        }));
     }
 }

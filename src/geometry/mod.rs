@@ -5,19 +5,19 @@
 
 mod bins;
 mod clip;
+mod entry;
 mod pass;
 mod placed;
 mod sampling;
 mod sort;
-mod square;
 mod stroke;
 mod triangle;
 
-pub use bins::{Bin, Bins, Entry};
+pub use bins::{Bins, List};
 pub use clip::{clip_line, clip_triangle};
+pub use entry::{Entry, Key};
 pub use pass::{Pass, Purpose};
 pub use placed::Placed;
-pub use square::Square;
 pub use stroke::{PixelLine, Stroke, lifted};
 pub use triangle::{DepthPlane, ScreenTriangle, edge_function};
 

@@ -1,17 +1,18 @@
 //! A draw in front of a camera: its primitives are transformed, projected and culled here.
 
+use fearless_simd::SimdBase;
 use glam::{DMat3, Mat3, Vec3};
 
 use super::{DepthPlane, Pass, Purpose, ScreenTriangle, clip};
 use crate::math::V3;
 use crate::options::Cull;
 use crate::prepare::{Draw, RunBoxes, Shape};
-use crate::simd::{Int, LANES, Lanes, Real, Simd, Wide, WideInt, WideMask, prefetch, three};
+use crate::simd::{Int, LANES, Lanes, Mask, Real, Simd, Wide, WideInt, WideMask, prefetch};
 use crate::view::{ScreenPoint, ViewPoint};
 
-/// The corners of this many sixteens are read in one go.
-const AHEAD: usize = 32;
-/// The vertices of a sixteen are asked for this many before its turn.
+/// The corners of a sixteen are asked for this many before its turn.
+const CORNERS_AHEAD: usize = 10;
+/// And its vertices this many.
 const VERTICES_AHEAD: usize = 3;
 
 /// About as many vertices as a core's own cache holds.
@@ -76,6 +77,24 @@ impl<'a> Placed<'a> {
         [a.bits(), b.bits(), c.bits()]
     }
 
+    /// The corners of sixteen primitives whose ids follow one another, as their numbers then do in memory.
+    #[inline(always)]
+    pub fn corners_from<S: Simd>(&self, simd: S, first: u32) -> [WideInt<S>; 3] {
+        let place = (first - self.draw.ids.start) as usize;
+        let Some(rows) = self.corners[place..].first_chunk::<{ LANES + 1 }>() else {
+            return simd.real(0.0).outlined(
+                #[inline(always)]
+                || Self::corners_in::<Wide<S>>(self.corners, simd.lane_numbers() + place as i32),
+            );
+        };
+        let cells: &[f32] = bytemuck::cast_slice(rows);
+        let [a, b, c, _] = simd.real(0.0).load_rows(
+            #[inline(always)]
+            |lane| [cells[3 * lane], cells[3 * lane + 1], cells[3 * lane + 2], cells[3 * lane + 3]],
+        );
+        [a.bits(), b.bits(), c.bits()]
+    }
+
     /// The place of each of the first ids among the draw's. Spare lanes repeat the last.
     #[inline(always)]
     pub fn places<R: Real>(&self, like: R, ids: &[u32]) -> R::Int {
@@ -111,8 +130,7 @@ impl<'a> Placed<'a> {
 
     #[inline(always)]
     fn view_point<R: Real>(&self, index: R::Int) -> ViewPoint<R> {
-        let position = V3::<R>::gather(self.positions, index);
-        ViewPoint(position.turned(&self.matrix) + V3::constant(position.x, self.translation))
+        ViewPoint(V3::<R>::gather(self.positions, index).moved(&self.matrix, self.translation))
     }
 
     /// The corners of one primitive in view space.
@@ -124,14 +142,13 @@ impl<'a> Placed<'a> {
     #[inline(always)]
     pub fn project<R: Real>(&self, points: [ViewPoint<R>; 3]) -> (ScreenTriangle<R>, R::Mask) {
         let view = self.pass.view;
-        let screen = three(
-            #[inline(always)]
-            |k| view.project(points[k]),
-        );
-        let whole = view.holds(points[0], screen[0])
-            & view.holds(points[1], screen[1])
-            & view.holds(points[2], screen[2]);
-        (ScreenTriangle::new(screen), whole)
+        let [a, b] = [view.project(points[0]), view.project(points[1])];
+        let whole = view.holds(points[0], a) & view.holds(points[1], b);
+        if self.draw.shape != Shape::Triangles {
+            return (ScreenTriangle { corners: [a, b, b], area: a.x.splat(0.0) }, whole);
+        }
+        let c = view.project(points[2]);
+        (ScreenTriangle::new([a, b, c]), whole & view.holds(points[2], c))
     }
 
     /// Transforms and projects primitives, and visits each sixteen with their ids. A scan's corners and vertices lie
@@ -143,45 +160,40 @@ impl<'a> Placed<'a> {
         ids: &[u32],
         mut visit: impl FnMut(&[u32], &ScreenTriangle<Wide<S>>, WideMask<S>),
     ) {
-        let (zero, mut corners) = (simd.real(0.0), [[simd.int(0); 3]; AHEAD]);
-        let mut coming = ids.get(AHEAD * LANES..).unwrap_or_default().as_chunks::<LANES>().0.iter();
-        for ids in ids.chunks(AHEAD * LANES) {
-            zero.outlined(
-                #[inline(always)]
-                || {
-                    for (k, (corners, ids)) in corners.iter_mut().zip(ids.chunks(LANES)).enumerate() {
-                        *corners = Self::corners_in::<Wide<S>>(self.corners, self.places(zero, ids));
-                        if (1..VERTICES_AHEAD).contains(&k) {
-                            self.prefetch_corners(corners);
-                        }
-                    }
-                },
-            );
-            let corners = &corners[..ids.len().div_ceil(LANES)];
-            for (k, ids) in ids.chunks(LANES).enumerate() {
-                if let Some(later) = coming.next() {
-                    for lane in [0, 4, 8, 12] {
-                        prefetch(self.corners, later[lane] - self.draw.ids.start);
-                    }
-                }
-                let (triangles, whole) = zero.outlined(
-                    #[inline(always)]
-                    || {
-                        if let Some(later) = corners.get(k + VERTICES_AHEAD) {
-                            self.prefetch_corners(later);
-                        }
-                        self.project(self.view_points(corners[k]))
-                    },
-                );
-                visit(ids, &triangles, whole);
+        let (mut ring, sixteens) = ([[simd.int(0); 3]; VERTICES_AHEAD + 1], ids.len().div_ceil(LANES));
+        let sixteen = |k: usize| &ids[k * LANES..ids.len().min((k + 1) * LANES)];
+        for k in 0..sixteens + VERTICES_AHEAD {
+            if let Some(later) = ids.get((k + CORNERS_AHEAD) * LANES..).and_then(<[_]>::first_chunk::<LANES>)
+            {
+                // The corners of a run fill four cache lines.
+                let step = if later[LANES - 1] == later[0] + 15 || !self.is_large() { 5 } else { 1 };
+                later.iter().step_by(step).for_each(|id| prefetch(self.corners, id - self.draw.ids.start));
             }
+            if k < sixteens {
+                let corners = &mut ring[k % (VERTICES_AHEAD + 1)];
+                *corners = self.corners_of(simd, sixteen(k));
+                self.prefetch_corners(corners);
+            }
+            if let Some(k) = k.checked_sub(VERTICES_AHEAD) {
+                let (triangles, whole) = self.project(self.view_points(ring[k % (VERTICES_AHEAD + 1)]));
+                visit(sixteen(k), &triangles, whole);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn corners_of<S: Simd>(&self, simd: S, ids: &[u32]) -> [WideInt<S>; 3] {
+        let zero = simd.real(0.0);
+        match zero.load_ints(ids).simd_eq(simd.lane_numbers() + ids[0] as i32).lanes() == 0xffff {
+            true => self.corners_from(simd, ids[0]),
+            false => Self::corners_in::<Wide<S>>(self.corners, self.places(zero, ids)),
         }
     }
 
     #[inline(always)]
     fn prefetch_corners<S: Simd>(&self, corners: &[WideInt<S>; 3]) {
         if self.is_large() {
-            for indices in corners {
+            for indices in &corners[..if self.draw.shape == Shape::Points { 1 } else { 3 }] {
                 self.prefetch_vertices(bytemuck::cast_slice(&**indices));
             }
         }
@@ -197,9 +209,9 @@ impl<'a> Placed<'a> {
     ) -> (ScreenTriangle<Wide<S>>, WideMask<S>, WideMask<S>) {
         let (view, [low, high]) = (self.pass.view, self.runs[sixteen].corners(simd));
         let (half, stretch) = (low.x.splat(0.5), self.matrix.abs());
-        let centre = ((low + high) * half).turned(&self.matrix) + V3::constant(half, self.translation);
+        let centre = ((low + high) * half).moved(&self.matrix, self.translation);
         // The margin is for the rounding of the vertices' own transform. Projection never changes an order.
-        let margin = high.greater(-low).turned(&stretch) + V3::constant(half, self.translation.abs());
+        let margin = high.greater(-low).moved(&stretch, self.translation.abs());
         let reach = ((high - low) * half).turned(&stretch) + margin * half.splat(2e-6);
         let (low, high) = (centre - reach, centre + reach);
         let points = [low, V3 { z: high.z, ..low }, V3 { z: low.z, ..high }, high].map(ViewPoint);

@@ -5,77 +5,69 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::bins::{Bin, Entry};
 use super::clip::outside;
 use super::{
-    DepthPlane, Placed, ScreenTriangle, Square, TILE, clip_line, clip_triangle, edge_function, lifted,
+    DepthPlane, Key, List, Placed, ScreenTriangle, TILE, clip_line, clip_triangle, edge_function, lifted,
 };
 use crate::prepare::{RUN, Shape};
-use crate::simd::{LANES, Lanes, Mask, Real, Wide, prefetch, set_bits, three};
+use crate::simd::{Columns, LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, set_bits, three};
 use crate::view::{SUBPIXELS, ScreenPoint};
 
 /// A run that is wider or taller than this many pixels would reach into too many tiles, so it is taken apart.
 const LARGEST_RUN: i32 = 20;
-/// Into the next cache line of a bin.
-const BYTES_AHEAD: usize = 96;
+const TO_TILE: u32 = TILE.ilog2();
+const LAST_PIXEL: i32 = TILE as i32 - 1;
 
 /// Puts one draw into bins.
 pub(super) struct Sorter<'a> {
     placed: &'a Placed<'a>,
-    bins: &'a mut [Bin],
-    columns: usize,
-    is_ink: bool,
+    /// The bin, id and key of each entry.
+    found: &'a mut Columns<3>,
+    columns: i32,
+    /// Where all goes but the back faces.
+    list: List,
     /// The picture's left, top, right and bottom pixel.
     picture: [i32; 4],
 }
 
 impl<'a> Sorter<'a> {
-    pub fn new(placed: &'a Placed, bins: &'a mut [Bin], columns: usize) -> Self {
-        let (is_ink, [width, height]) = (placed.pass.stage.is_ink(placed.draw), placed.pass.view.size);
-        Self { placed, bins, columns, is_ink, picture: [0, 0, width as i32 - 1, height as i32 - 1] }
+    pub fn new(placed: &'a Placed, found: &'a mut Columns<3>, columns: usize) -> Self {
+        let list = if placed.pass.stage.is_ink(placed.draw) { List::Ink } else { List::Fronts };
+        let [right, bottom] = placed.pass.view.size.map(|side| side as i32 - 1);
+        Self { placed, found, columns: columns as i32, list, picture: [0, 0, right, bottom] }
     }
 
     #[inline(always)]
     pub fn add_all<S: Simd>(&mut self, simd: S, ids: Range<u32>) {
-        let draw = self.placed.draw;
-        let places = (ids.start - draw.ids.start + draw.first) as usize
-            ..(ids.end - draw.ids.start + draw.first) as usize;
-        for sixteen in places.start / (LANES * RUN)..places.end.div_ceil(LANES * RUN) {
-            let (mut shown, mut small, mut pixels, mut nearness) =
-                (u32::MAX, 0, [simd.int(0); 4], simd.real(0.0));
-            if draw.shape == Shape::Triangles {
+        // Runs count from the start of the mesh, not of the draw.
+        let to_id = self.placed.draw.ids.start as i32 - self.placed.draw.first as i32;
+        let (start, end) = (ids.start as i32, ids.end as i32);
+        for sixteen in
+            (start - to_id) as usize / (LANES * RUN)..((end - to_id) as usize).div_ceil(LANES * RUN)
+        {
+            let runs = (simd.lane_numbers() + (sixteen * LANES) as i32) * RUN as i32 + to_id;
+            let firsts = runs.max(start);
+            let counts = (runs + RUN as i32).min(end) - firsts;
+            let mut apart = counts.simd_gt(0);
+            if self.placed.draw.shape == Shape::Triangles {
                 let (bounds, whole, hidden) = self.placed.project_runs(simd, sixteen);
-                let sampled;
-                (pixels, sampled) = bounds.sampled_pixels(self.placed.pass.samples, self.picture);
+                let (pixels, sampled) = bounds.sampled_pixels(self.placed.pass.samples, self.picture);
                 let is_small = (pixels[2] - pixels[0]).max(pixels[3] - pixels[1]).simd_lt(LARGEST_RUN);
-                shown = (!hidden & (sampled | !whole)).lanes();
-                (small, nearness) = ((whole & is_small).lanes(), bounds.nearest());
+                let (shown, as_one) =
+                    (!hidden & (sampled | !whole), whole & is_small & counts.simd_eq(RUN as i32));
+                let keys = Key::new(bounds.nearest(), true);
+                self.add_boxes(shown & as_one, simd.int(self.list as i32), runs, keys, pixels);
+                apart &= shown & !as_one;
             }
-            for lane in set_bits(shown & 0xffff) {
-                let start = (sixteen * LANES + lane) * RUN;
-                let run = start.max(places.start)..(start + RUN).min(places.end);
-                if run.is_empty() {
-                    continue;
-                }
-                let first = ids.start + (run.start - places.start) as u32;
-                if small >> lane & 1 == 1 {
-                    let entry = Entry { count: run.len() as u8, ..Entry::new(first, nearness[lane]) };
-                    self.add_in_box(
-                        entry,
-                        [pixels[0][lane], pixels[1][lane], pixels[2][lane], pixels[3][lane]],
-                        #[inline(always)]
-                        |_| Some(entry.nearness),
-                    );
-                } else {
-                    self.add_apart(simd, first, run.len());
-                }
+            for lane in set_bits(apart.lanes()) {
+                self.add_apart(simd, firsts[lane] as u32, counts[lane]);
             }
         }
     }
 
     /// Adds up to sixteen primitives one by one.
     #[inline(always)]
-    fn add_apart<S: Simd>(&mut self, simd: S, first: u32, count: usize) {
+    fn add_apart<S: Simd>(&mut self, simd: S, first: u32, count: i32) {
         let (placed, place) = (self.placed, first - self.placed.draw.ids.start);
         let (view, shape, samples) = (placed.pass.view, placed.draw.shape, placed.pass.samples);
         if let Some(coming) =
@@ -84,44 +76,65 @@ impl<'a> Sorter<'a> {
         {
             placed.prefetch_vertices(coming.as_flattened());
         }
-        let points = placed
-            .view_points(Placed::corners_in::<Wide<S>>(placed.corners, simd.lane_numbers() + place as i32));
+        let points = placed.view_points(placed.corners_from(simd, first));
         let (triangle, whole) = placed.project::<Wide<S>>(points);
-        let mut lanes = (1 << count) - 1;
+        let mut in_use = simd.lane_numbers().simd_lt(count);
         if shape == Shape::Contours {
-            lanes &= placed.is_outline(&points, first).lanes();
+            in_use &= placed.is_outline(&points, first);
         }
-        let mut kept = lanes & whole.lanes();
-        if kept != lanes {
-            for lane in set_bits(lanes & !kept & !outside(view, &points, placed.radius).lanes()) {
+        if Mask::any(in_use & !whole) {
+            for lane in set_bits((in_use & !whole & !outside(view, &points, placed.radius)).lanes()) {
                 self.add_clipped(first + lane as u32);
             }
         }
 
-        let (mut bounds, mut backs) = (triangle, 0);
+        let (mut kept, mut bounds, mut lists) = (in_use & whole, triangle, simd.int(self.list as i32));
         if shape == Shape::Triangles {
-            kept &= (placed.keeps(&triangle) & !triangle.misses_its_only_sample(samples)).lanes();
-            backs = !placed.faces_front(&triangle).lanes();
+            kept &= placed.keeps(&triangle) & triangle.may_cover(samples, self.picture);
+            lists = placed.faces_front(&triangle).select(lists, simd.int(List::Backs as i32));
         } else {
             bounds = around_stroke(placed, &triangle);
         }
         let (pixels, sampled) = bounds.sampled_pixels(samples, self.picture);
-        let ([left, top, right, bottom], shift) = (pixels, TILE.ilog2());
-        let in_one_tile = (((left ^ right) | (top ^ bottom)) >> shift).simd_eq(0).lanes();
-        let (tiles, nearness) = ((top >> shift) * self.columns as i32 + (left >> shift), bounds.nearest());
-        let squares = Square::around::<Wide<S>>(pixels);
-        for lane in set_bits(kept & sampled.lanes()) {
-            let entry =
-                Entry { is_back: backs >> lane & 1 == 1, ..Entry::new(first + lane as u32, nearness[lane]) };
-            if in_one_tile >> lane & 1 == 1 {
-                self.push(tiles[lane] as usize, Entry { square: Square(squares[lane] as u16), ..entry });
-            } else {
-                let corners = three(
-                    #[inline(always)]
-                    |k| triangle.corners[k].lane(lane),
-                );
-                self.add_across(entry, corners, [left[lane], top[lane], right[lane], bottom[lane]]);
-            }
+        let ([left, top, right, bottom], kept, nearest) = (pixels, kept & sampled, bounds.nearest());
+        let is_small =
+            (((right >> TO_TILE) - (left >> TO_TILE)) | ((bottom >> TO_TILE) - (top >> TO_TILE))).simd_le(1);
+        self.add_boxes(
+            kept & is_small,
+            lists,
+            simd.lane_numbers() + first as i32,
+            Key::new(nearest, false),
+            pixels,
+        );
+        for lane in set_bits((kept & !is_small).lanes()) {
+            let piece = ScreenTriangle::new(three(
+                #[inline(always)]
+                |k| triangle.corners[k].lane(lane),
+            ));
+            let pixels = [left[lane], top[lane], right[lane], bottom[lane]];
+            let test = nearness_in(placed, &piece, nearest[lane]);
+            self.add_large(lists[lane], first + lane as u32, pixels, test);
+        }
+    }
+
+    /// Adds entries to all the tiles that their boxes of pixels touch, one tile of each at a time.
+    #[inline(always)]
+    fn add_boxes<S: Simd>(
+        &mut self,
+        mut lanes: WideMask<S>,
+        lists: WideInt<S>,
+        ids: WideInt<S>,
+        keys: Key<Wide<S>>,
+        [left, top, right, bottom]: [WideInt<S>; 4],
+    ) {
+        let (mut x, mut y) = (left, top);
+        while Mask::any(lanes) {
+            let (x_end, y_end) = ((x | LAST_PIXEL).min(right), (y | LAST_PIXEL).min(bottom));
+            let bins = ((y >> TO_TILE) * self.columns + (x >> TO_TILE)) * List::ALL.len() as i32 + lists;
+            self.found.append_where(lanes, [bins, ids, keys.within([x, y, x_end, y_end]).0]);
+            let ends_row = x_end.simd_eq(right);
+            lanes &= !(ends_row & y_end.simd_eq(bottom));
+            (x, y) = (ends_row.select(left, x_end + 1), ends_row.select(y_end + 1, y));
         }
     }
 
@@ -151,69 +164,38 @@ impl<'a> Sorter<'a> {
             nearness = piece.nearest().greater(nearness);
         }
         if pixels[0] <= pixels[2] && pixels[1] <= pixels[3] {
-            self.add_large(Entry::new(id, nearness), &pieces, pixels);
+            let tests: Vec<_> = pieces.iter().map(|piece| nearness_in(placed, piece, nearness)).collect();
+            let nearest_in = |within| tests.iter().filter_map(|test| test(within)).reduce(f32::max);
+            self.add_large(self.list as i32, id, pixels, nearest_in);
         }
     }
 
-    fn add_across(&mut self, entry: Entry, corners: [ScreenPoint<f32>; 3], pixels: [i32; 4]) {
-        let [left, top, right, bottom] = pixels.map(|pixel| pixel >> TILE.ilog2());
-        match left == right || top == bottom {
-            true => self.add_in_box(entry, pixels, |_| Some(entry.nearness)),
-            false => self.add_large(entry, &[ScreenTriangle::new(corners)], pixels),
-        }
-    }
-
-    /// A long diagonal primitive touches few of the tiles in its box, and a tilted one is far away in most.
-    fn add_large(&mut self, entry: Entry, pieces: &[ScreenTriangle<f32>], pixels: [i32; 4]) {
-        if let [whole] = pieces {
-            return self.add_in_box(entry, pixels, nearness_in(self.placed, whole, entry.nearness));
-        }
-        let tests: Vec<_> =
-            pieces.iter().map(|piece| nearness_in(self.placed, piece, entry.nearness)).collect();
-        self.add_in_box(entry, pixels, |within| {
-            tests.iter().filter_map(|test| test(within)).reduce(f32::max)
-        });
-    }
-
-    /// Adds an entry to each tile of a box of pixels for whose part of it `nearness_in` gives a nearness.
+    /// A long diagonal primitive touches few of the tiles in its box, and a tilted one is far away in most. This adds
+    /// it to each tile for whose part of the box `nearness_in` gives a nearness.
     #[inline(always)]
-    fn add_in_box(
+    fn add_large(
         &mut self,
-        entry: Entry,
+        list: i32,
+        id: u32,
         [left, top, right, bottom]: [i32; 4],
         nearness_in: impl Fn([i32; 4]) -> Option<f32>,
     ) {
-        let (side, shift) = (TILE as i32, TILE.ilog2());
-        for row in top >> shift..(bottom >> shift) + 1 {
-            for column in left >> shift..(right >> shift) + 1 {
-                let [x, y] = [column * side, row * side];
-                let within = [left.max(x), top.max(y), right.min(x + side - 1), bottom.min(y + side - 1)];
+        for row in top >> TO_TILE..(bottom >> TO_TILE) + 1 {
+            for column in left >> TO_TILE..(right >> TO_TILE) + 1 {
+                let [x, y] = [column << TO_TILE, row << TO_TILE];
+                let within = [left.max(x), top.max(y), right.min(x + LAST_PIXEL), bottom.min(y + LAST_PIXEL)];
                 if let Some(nearness) = nearness_in(within) {
-                    let square = Square(Square::around::<f32>(within) as u16);
-                    self.push(
-                        row as usize * self.columns + column as usize,
-                        Entry { nearness, square, ..entry },
-                    );
+                    let bin = (row * self.columns + column) * List::ALL.len() as i32 + list;
+                    self.found
+                        .extend([[bin, id as i32, Key::new(nearness, false).within(within).0]].into_iter());
                 }
             }
-        }
-    }
-
-    #[inline(always)]
-    fn push(&mut self, tile: usize, entry: Entry) {
-        let Bin { entries, ink } = &mut self.bins[tile];
-        // Hundreds of lists grow by turns, which is more than the CPU follows by itself.
-        if self.is_ink {
-            prefetch(ink, (ink.len() + BYTES_AHEAD / size_of::<u32>()) as u32);
-            ink.push(entry.first);
-        } else {
-            prefetch(entries, (entries.len() + BYTES_AHEAD / size_of::<Entry>()) as u32);
-            entries.push(entry);
         }
     }
 }
 
 /// Tells whether a primitive may touch a box of pixels, and if so how near it may be there.
+#[inline(always)]
 fn nearness_in(
     placed: &Placed,
     piece: &ScreenTriangle<f32>,
@@ -245,13 +227,6 @@ fn nearness_in(
             .into_iter()
             .all(reaches)
             .then(|| plane.map_or(nearest, |plane| at_corner(plane).lesser(nearest)))
-    }
-}
-
-impl Entry {
-    #[inline(always)]
-    fn new(first: u32, nearness: f32) -> Self {
-        Self { first, nearness, square: Square::WHOLE, count: 1, is_back: false }
     }
 }
 

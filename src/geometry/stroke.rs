@@ -51,10 +51,10 @@ impl Stroke {
         PixelLine::new(self.ends)
     }
 
-    /// The left, top, right and bottom pixel that it may touch.
+    /// The left, top, right and bottom pixel that it may touch, with a little room for rounding.
     #[inline(always)]
     pub fn pixel_bounds(&self) -> [i32; 4] {
-        let ([from, to], reach) = (self.ends, self.radius + SUBPIXELS / 2.0);
+        let ([from, to], reach) = (self.ends, self.radius + SUBPIXELS / 16.0);
         let [left, right] = [from.x.lesser(to.x) - reach, from.x.greater(to.x) + reach];
         let [top, bottom] = [from.y.lesser(to.y) - reach, from.y.greater(to.y) + reach];
         [left as i32 >> 8, top as i32 >> 8, right as i32 >> 8, bottom as i32 >> 8]
@@ -71,10 +71,9 @@ pub fn lifted<R: Real>(placed: &Placed, end: ScreenPoint<R>) -> ScreenPoint<R> {
         _ => placed.radius + 0.5,
     };
     let (view, lift) = (placed.pass.view, pixels / placed.pass.view.focal[1]);
-    ScreenPoint {
-        nearness: if view.perspective { end.nearness * (1.0 + lift) } else { end.nearness + lift },
-        ..end
-    }
+    let nearness = if view.perspective { end.nearness * (1.0 + lift) } else { end.nearness + lift };
+    // Between two infinite ends there would be no number.
+    ScreenPoint { nearness: nearness.at_most(1e38), ..end }
 }
 
 /// A line from pixel to pixel. It runs down if it is steep, and else to the right.

@@ -17,7 +17,7 @@ impl<R: Real> ScreenTriangle<R> {
     #[inline(always)]
     pub fn new(corners: [ScreenPoint<R>; 3]) -> Self {
         let [a, b, c] = corners;
-        Self { corners, area: R::exact_cross(b.x - a.x, c.y - a.y, b.y - a.y, c.x - a.x) }
+        Self { corners, area: cross([b.x - a.x, b.y - a.y], [c.x - a.x, c.y - a.y]) }
     }
 
     /// The nearness of its nearest corner.
@@ -40,6 +40,13 @@ impl<R: Real> ScreenTriangle<R> {
     }
 }
 
+/// `a x b`, with its sign always right, since what rounding takes from one product is given back (Kahan).
+#[inline(always)]
+fn cross<R: Real>(a: [R; 2], b: [R; 2]) -> R {
+    let rounded = a[1] * b[0];
+    a[0].times_plus(b[1], -rounded) - a[1].times_plus(b[0], -rounded)
+}
+
 /// Twice the area of the triangle `from`, `to`, `point`: zero on the edge, and positive on the side where a
 /// clockwise triangle lies. Snapped corners make it exact, so two triangles agree about the edge they share.
 pub fn edge_function(from: ScreenPoint<f32>, to: ScreenPoint<f32>, [x, y]: [i64; 2]) -> i64 {
@@ -50,8 +57,8 @@ pub fn edge_function(from: ScreenPoint<f32>, to: ScreenPoint<f32>, [x, y]: [i64;
 /// The nearness of a triangle at each place on the screen.
 #[derive(Clone, Copy, Debug)]
 pub struct DepthPlane<R> {
-    /// A point of the plane.
-    pub origin: ScreenPoint<R>,
+    /// At the picture's top left corner.
+    pub at_origin: R,
     /// What one sub-pixel to the right, and one down, adds.
     pub slope: [R; 2],
     /// The most that any sample gets. Rounding could take a sliver past its corners, and culling relies on them.
@@ -77,12 +84,13 @@ impl<R: Real> DepthPlane<R> {
         let steepness = slope[0].abs() + slope[1].abs();
         let behind_front = (steepness * BACK_FACE_SUBPIXELS + a.nearness * BACK_FACE_SHARE).only(!front);
         let nearness = a.nearness - (behind_front + steepness * (pixels_back * SUBPIXELS));
-        Self { origin: ScreenPoint { nearness, ..a }, slope, nearest: triangle.nearest() }
+        let at_origin = slope[0].times_plus(-a.x, slope[1].times_plus(-a.y, nearness));
+        Self { at_origin, slope, nearest: triangle.nearest() }
     }
 
     /// The nearness at a place, given in sub-pixels.
     #[inline(always)]
     pub fn at(&self, [x, y]: [R; 2]) -> R {
-        self.origin.nearness + (self.slope[0] * (x - self.origin.x) + self.slope[1] * (y - self.origin.y))
+        self.slope[0].times_plus(x, self.slope[1].times_plus(y, self.at_origin))
     }
 }

@@ -5,13 +5,12 @@ use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2, PI};
 
 use crate::simd::{Int, Real};
 
-/// `c[0] + c[1] x + c[2] x^2` and so on. Taken two terms at a time, fewer steps wait for one another (Estrin).
+/// `c[0] + c[1] x + c[2] x^2` and so on, by Horner's rule.
 #[inline(always)]
 fn polynomial<R: Real, const N: usize>(x: R, c: [f32; N]) -> R {
-    let square = x * x;
-    let mut sum = if N % 2 == 1 { x.splat(c[N - 1]) } else { x * c[N - 1] + c[N - 2] };
-    for k in (0..(N - 1) / 2).rev() {
-        sum = sum * square + (x * c[2 * k + 1] + c[2 * k]);
+    let mut sum = x.splat(c[N - 1]);
+    for k in (0..N - 1).rev() {
+        sum = sum.times_plus(x, c[k]);
     }
     sum
 }
@@ -23,8 +22,8 @@ pub fn log2<R: Real>(x: R) -> R {
     let split = FRAC_1_SQRT_2.to_bits() as i32;
     let bits = x.bits() - split;
     let t = ((bits & 0x7f_ffff) + split).bits_to_real() - 1.0;
-    (bits >> 23).to_real()
-        + t * polynomial(t, [1.442_646_2, -0.720_554_7, 0.485_307_1, -0.390_897_4, 0.254_754_7])
+    let series = polynomial(t, [1.442_646_2, -0.720_554_7, 0.485_307_1, -0.390_897_4, 0.254_754_7]);
+    series.times_plus(t, (bits >> 23).to_real())
 }
 
 /// Two to the power of `x`, which is clamped to the range -60 to 60.

@@ -50,13 +50,13 @@ impl<R: Real> V3<R> {
     /// The dot product.
     #[inline(always)]
     pub fn dot(self, other: Self) -> R {
-        self.x * other.x + self.y * other.y + self.z * other.z
+        self.x.times_plus(other.x, self.y.times_plus(other.y, self.z * other.z))
     }
 
     /// The dot product with a vector that is the same for all lanes.
     #[inline(always)]
     pub fn along(self, other: Vec3) -> R {
-        self.x * other.x + self.y * other.y + self.z * other.z
+        self.x.times_plus(other.x, self.y.times_plus(other.y, self.z * other.z))
     }
 
     /// The cross product.
@@ -77,13 +77,35 @@ impl<R: Real> V3<R> {
     /// `self` mirrored about a unit `normal`; both point away from the surface.
     #[inline(always)]
     pub fn mirror(self, normal: Self) -> Self {
-        normal * (normal.dot(self) * 2.0) - self
+        (-self).plus_scaled(normal, normal.dot(self) * 2.0)
     }
 
     /// `matrix * self`.
     #[inline(always)]
     pub fn turned(self, matrix: &Mat3) -> Self {
         v3(self.along(matrix.row(0)), self.along(matrix.row(1)), self.along(matrix.row(2)))
+    }
+
+    /// `matrix * self + translation`.
+    #[inline(always)]
+    pub fn moved(self, matrix: &Mat3, translation: Vec3) -> Self {
+        let mut sum = Self::constant(self.x, translation);
+        for (along, axis) in [(self.z, matrix.z_axis), (self.y, matrix.y_axis), (self.x, matrix.x_axis)] {
+            sum = sum.plus_scaled(Self::constant(along, axis), along);
+        }
+        sum
+    }
+
+    /// `self + vector * factor`; see [`Real::times_plus`].
+    #[inline(always)]
+    pub fn plus_scaled(self, vector: Self, factor: R) -> Self {
+        self.plus_times(vector, Self::grey(factor))
+    }
+
+    /// `self + a.times(b)`; see [`Real::times_plus`].
+    #[inline(always)]
+    pub fn plus_times(self, a: Self, b: Self) -> Self {
+        v3(a.x.times_plus(b.x, self.x), a.y.times_plus(b.y, self.y), a.z.times_plus(b.z, self.z))
     }
 
     /// Each component times that of a factor that is the same for all lanes.
@@ -101,7 +123,7 @@ impl<R: Real> V3<R> {
     /// From `self` at `share` 0 to `other` at 1.
     #[inline(always)]
     pub fn mix(self, other: Self, share: R) -> Self {
-        self + (other - self) * share
+        self.plus_scaled(other - self, share)
     }
 
     /// `yes` where `mask` holds and `no` elsewhere.

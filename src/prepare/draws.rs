@@ -9,6 +9,7 @@ use super::surface::Plan;
 use super::{Look, RunBoxes, Stage, edges, tangents};
 use crate::options::{Cull, Edges, Mode};
 use crate::scene::{Attribute, Mesh, Slot};
+use crate::simd::LANES;
 use crate::{Error, Result, Scene, limits};
 
 /// A run of one instance's primitives that have one shape and one surface.
@@ -37,11 +38,11 @@ impl Draw {
         let is_own = |id: &u32| id.wrapping_sub(self.ids.start) < self.ids.end - self.ids.start;
         // With no early end, sixteen are tested as one vector.
         let sixteens = ids
-            .as_chunks::<16>()
+            .as_chunks::<LANES>()
             .0
             .iter()
             .take_while(|ids| ids.iter().fold(true, |all, id| all & is_own(id)));
-        let whole = 16 * sixteens.count();
+        let whole = LANES * sixteens.count();
         whole + ids[whole..].iter().take_while(|id| is_own(id)).count()
     }
 }

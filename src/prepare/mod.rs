@@ -89,7 +89,7 @@ impl Stage {
         let blurred_sky = blurs.then(|| assets.blurred_sky()).flatten();
         let draws = draws::list(&scene, &look, &plan, &derived)?;
         let bounds = Bounds { min: DVec3::ZERO, max: DVec3::ZERO };
-        let (surfaces, options) = (plan.bind(&look, assets), options.clone());
+        let (surfaces, options) = (plan.bind(&look, options.ambient, assets), options.clone());
         let mut stage = Self {
             scene,
             options,

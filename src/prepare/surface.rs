@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Mat3, Vec3};
 
 use super::adjust::{flatter, recolor, simplify};
 use super::assets::{Assets, Recipe};
@@ -29,7 +29,9 @@ pub struct Surface {
     pub vertex_colors: bool,
     /// Which of the mesh's sets of texture coordinates are read.
     pub uv_sets: [bool; 2],
-    /// The `R.V` below which Phong's highlight is too faint to show, and need not be worked out.
+    /// Phong's `Ka * ambient`.
+    pub ambient: Vec3,
+    /// The square of the `R.V` below which Phong's highlight is too faint to show, and need not be worked out.
     pub faintest_glint: f32,
     pub(crate) maps: [Option<Box<BoundMap>>; SLOTS],
 }
@@ -43,8 +45,8 @@ pub struct BoundMap {
     pub filtering: Filtering,
     /// The set of texture coordinates.
     pub uv_set: usize,
-    /// From those, with v up, to the texture's own, with v down.
-    pub transform: Mat3,
+    /// What is done to those first, if anything.
+    pub transform: Option<Mat3>,
     /// For a map of one number: 0, 1 or 2 for red, green or blue.
     pub channel: usize,
     /// See [`Map::strength`].
@@ -158,8 +160,7 @@ impl Plan {
         wanted
     }
 
-    pub fn bind(self, look: &Look, assets: &Assets) -> Vec<Surface> {
-        let flip_v = Mat3::from_translation(Vec2::Y) * Mat3::from_scale(Vec2::new(1.0, -1.0));
+    pub fn bind(self, look: &Look, ambient: f32, assets: &Assets) -> Vec<Surface> {
         let bind = |(material, recipes): (Material, Vec<Recipe>)| {
             let (mut maps, mut uv_sets) = ([const { None }; SLOTS], [look.mode == Mode::Uv, false]);
             for (map, recipe) in material.maps.iter().zip(recipes) {
@@ -168,7 +169,8 @@ impl Plan {
                 let (slot, strength) =
                     if map.slot == Slot::Bump { (Slot::Normal, 1.0) } else { (map.slot, map.strength) };
                 let channel = if recipe.content == Content::Data { map.channel as usize } else { 0 };
-                let (filtering, transform) = (filtering(map, look), flip_v * map.transform);
+                let (filtering, transform) =
+                    (filtering(map, look), Some(map.transform).filter(|&matrix| matrix != Mat3::IDENTITY));
                 let bound = BoundMap { texture, filtering, uv_set: map.uv_set, transform, channel, strength };
                 maps[slot as usize] = Some(Box::new(bound));
             }
@@ -178,8 +180,17 @@ impl Plan {
                 Alpha::Mask(_) => Opacity::CutOut,
                 Alpha::Blend => Opacity::Blended,
             };
-            let faintest_glint = libm::powf(FAINTEST, 1.0 / material.shininess.max(1e-3));
-            Surface { material, opacity, faintest_glint, vertex_colors: self.vertex_colors, uv_sets, maps }
+            let faintest_glint = libm::powf(FAINTEST, 2.0 / material.shininess.max(1e-3));
+            let ambient = material.ambient.unwrap_or(material.base_color) * ambient;
+            Surface {
+                material,
+                opacity,
+                ambient,
+                faintest_glint,
+                vertex_colors: self.vertex_colors,
+                uv_sets,
+                maps,
+            }
         };
         self.materials.into_iter().zip(self.recipes).map(bind).collect()
     }

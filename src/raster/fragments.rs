@@ -1,14 +1,15 @@
 //! The pixels that wait to be shaded, packed side by side and grouped by primitive. However small the triangles,
 //! the shader gets full vectors, and each triangle is set up once.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::{Coverage, Sink, Tilt, Visibility, scan};
+use super::{Coverage, Pixels, Scratch, Sink, Tilt, Visibility, scan};
 use crate::geometry::Placed;
 use crate::prepare::Stage;
-use crate::simd::{LANES, Lanes, WideInt, append_where};
+use crate::simd::{LANES, Lanes, WideInt, WideMask, append_where, vectorized};
 
 const SAMPLES_SHIFT: u32 = 12;
 const PRIMITIVE_SHIFT: u32 = 20;
@@ -18,13 +19,16 @@ const PLACES: usize = 2 * LANES;
 /// A list of fragments: what one primitive covers of one pixel.
 #[derive(Default)]
 pub struct Fragments {
-    /// Each holds the pixel's number, a bit for each sample, and the last five bits of its primitive's place.
+    /// Each holds the pixel's number, a bit for each sample, and the last bits of its primitive's place, counted from 1.
     codes: Vec<i32>,
     /// The ids of the primitives that have fragments.
     ids: Vec<u32>,
     /// Where each one's fragments start, and where the last one's end.
     starts: Vec<u32>,
     counts: Counts,
+    /// For fragments from [`Visibility::collect`], where [`Fragments::unpack`] gains by it: the blocks that they came
+    /// from, in order, with a bit for each pixel.
+    pub(super) origins: Vec<(u16, u8)>,
     /// For fragments from [`Fragments::add_unhidden`]: the bits of each one's nearness, and each primitive's tilt.
     nearness: Vec<i32>,
     tilts: Vec<Tilt>,
@@ -34,7 +38,8 @@ pub struct Fragments {
 pub(super) struct Counts {
     fragments: usize,
     primitives: usize,
-    last_id: Option<u32>,
+    /// Of the last primitive, with its bits flipped so that zero is none.
+    last_id: usize,
 }
 
 /// Fragments of one draw, of no more primitives than the shader has lanes.
@@ -67,6 +72,7 @@ impl Fragments {
     /// Empties the list.
     pub fn clear(&mut self) {
         self.counts = Counts::default();
+        self.origins.clear();
     }
 
     /// How many fragments there are.
@@ -74,14 +80,32 @@ impl Fragments {
         self.counts.fragments
     }
 
-    /// The number of each one's pixel.
-    pub fn pixels(&self) -> impl Iterator<Item = i32> {
-        self.codes[..self.counts.fragments].iter().map(|code| code & 0xfff)
+    /// Gives the pixel of each fragment from [`Visibility::collect`] the value at the fragment's place in `packed`.
+    pub fn unpack(&self, packed: &[i32], pixels: &mut Pixels<i32>) {
+        if self.origins.is_empty() || self.count() <= 3 * self.origins.len() {
+            return self.codes[..self.count()]
+                .iter()
+                .zip(packed)
+                .for_each(|(&code, &value)| *pixels.at(code) = value);
+        }
+        let (blocks, mut first) = (pixels.blocks(), 0);
+        vectorized!(simd => for &(lanes, block) in &self.origins {
+            let (block, mask) = (&mut blocks[usize::from(block)], WideMask::from_bitmask(simd, lanes.into()));
+            *block = *simd.ints(&packed[first..]).expand_merge(mask, simd.ints(block));
+            first += lanes.count_ones() as usize;
+        });
     }
 
     /// Adds what primitives cover in front of the z-buffer, which stays as it is; and level with it, if it `takes_ties`.
-    pub fn add_unhidden(&mut self, placed: &Placed, ids: &[u32], behind: &Visibility, takes_ties: bool) {
-        scan(placed, ids, behind.tile, &mut Unhidden { fragments: self, behind, takes_ties });
+    pub fn add_unhidden(
+        &mut self,
+        scratch: &mut Scratch,
+        placed: &Placed,
+        ids: &[u32],
+        behind: &Visibility,
+        takes_ties: bool,
+    ) {
+        scan(scratch, placed, ids, behind.tile, &mut Unhidden { fragments: self, behind, takes_ties });
     }
 
     #[inline(always)]
@@ -102,7 +126,8 @@ impl Fragments {
 
     #[inline(always)]
     pub(super) fn writer(&mut self) -> Writer<'_> {
-        Writer { codes: &mut self.codes, ids: &mut self.ids, starts: &mut self.starts, counts: self.counts }
+        let starts = &mut self.starts[..self.ids.len()];
+        Writer { codes: &mut self.codes, ids: &mut self.ids, starts, counts: self.counts }
     }
 
     #[inline(always)]
@@ -159,18 +184,21 @@ pub(super) struct Writer<'a> {
 impl Writer<'_> {
     /// Adds the pixels of a block that have any of their `samples` bits set. It has no branch to guess wrong.
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, id: u32, block: usize, samples: WideInt<S>) {
+    pub fn add<S: Simd, const SAMPLES: usize>(&mut self, id: u32, block: usize, samples: WideInt<S>) {
         let Counts { fragments, primitives, last_id } = self.counts;
-        let is_new = last_id != Some(id);
-        let place = (primitives + usize::from(is_new) + PLACES - 1) % PLACES;
-        let shared = (place << PRIMITIVE_SHIFT | (block * LANES)) as i32;
-        let codes = samples << SAMPLES_SHIFT | samples.simd.lane_numbers() | shared;
-        let added = append_where(samples.simd_gt(0), codes, &mut self.codes[fragments..]);
+        let with_this = primitives + usize::from(last_id != !(id as usize));
+        let shared = ((with_this as u32) << PRIMITIVE_SHIFT) as i32 | (block * LANES) as i32;
+        let codes = samples.simd.lane_numbers() | shared;
+        let codes = if SAMPLES == 1 { codes | 1 << SAMPLES_SHIFT } else { codes | samples << SAMPLES_SHIFT };
+        // Without the select, the compiler packs each part of the codes on its own.
+        let covered = samples.simd_gt(0);
+        let codes = if samples.simd.expands_quickly() { codes } else { covered.select(codes, samples) };
+        let added = append_where(covered, codes, &mut self.codes[fragments..fragments + LANES]);
         (self.ids[primitives], self.starts[primitives]) = (id, fragments as u32);
         self.counts = Counts {
             fragments: fragments + added,
-            primitives: primitives + usize::from(is_new & (added > 0)),
-            last_id: std::hint::select_unpredictable(added > 0, Some(id), last_id),
+            primitives: select_unpredictable(added > 0, with_this, primitives),
+            last_id: select_unpredictable(added > 0, !(id as usize), last_id),
         };
     }
 
@@ -206,8 +234,7 @@ impl Unhidden<'_> {
         for sample in 0..SAMPLES {
             let behind = simd.reals(&self.behind.nearness[coverage.block * SAMPLES + sample].0);
             let ours = coverage.nearness_at(sample);
-            let shows = coverage.inside[sample]
-                & if self.takes_ties { ours.simd_ge(behind) } else { ours.simd_gt(behind) };
+            let shows = if self.takes_ties { ours.simd_ge(behind) } else { ours.simd_gt(behind) };
             samples |= shows.select(simd.int(1 << sample), simd.int(0));
         }
         if samples.simd_eq(0).all_true() {
@@ -222,7 +249,7 @@ impl Unhidden<'_> {
             &mut list.nearness[list.counts.fragments..],
         );
         let mut writer = list.writer();
-        writer.add(coverage.id, coverage.block, samples);
+        writer.add::<S, SAMPLES>(coverage.id, coverage.block, samples);
         let counts = writer.counts();
         list.close(counts);
         list.tilts[counts.primitives - 1] = coverage.tilt;
@@ -246,7 +273,7 @@ impl Batch<'_> {
     pub fn packet<S: Simd>(&self, simd: S, first: usize) -> Packet<S> {
         let in_use = simd.lane_numbers().simd_lt(self.fragments.end as i32 - first as i32);
         let codes = in_use.select(simd.ints(&self.codes[first..]), simd.int(self.spare));
-        let primitives = ((codes >> PRIMITIVE_SHIFT) - self.first as i32) & (PLACES as i32 - 1);
+        let primitives = ((codes >> PRIMITIVE_SHIFT) - (self.first as i32 + 1)) & (PLACES as i32 - 1);
         Packet { pixels: codes & 0xfff, samples: (codes >> SAMPLES_SHIFT) & 0xff, primitives, first }
     }
 

@@ -3,7 +3,7 @@
 use fearless_simd::{Select, SimdBase};
 
 use super::strokes::{for_each_block, for_each_sixteen, for_each_stroke};
-use super::{BLOCKS, Block, Visibility, pixel_number};
+use super::{BLOCKS, Block, PIXELS, Visibility, pixel_number};
 use crate::geometry::{PixelLine, Placed, Stroke, TILE, lifted};
 use crate::simd::{
     LANES, Lanes, Mask, Real, Simd, Wide, WideInt, append_where, inlined, set_bits, vectorized,
@@ -26,7 +26,7 @@ impl Ink {
         if behind.samples == 1 && placed.radius <= 0.5 {
             self.walked.iter_mut().for_each(|list| list.resize((TILE as usize + 1) * LANES, 0));
             vectorized!(simd => for_each_sixteen(simd, placed, ids, #[inline(always)] |ids, [from, to]| {
-                self.bresenham(&PixelLine::new([lifted(placed, from), lifted(placed, to)]), ids.len(), behind);
+                self.bresenham(&PixelLine::new([lifted(placed, from), lifted(placed, to)]), ids.len(), behind, placed.pass.view.far_nearness);
             }));
         } else {
             vectorized!(simd => for_each_stroke(simd, placed, ids, #[inline(always)] |_, line| {
@@ -38,7 +38,13 @@ impl Ink {
     /// Walks `count` lines at once, one in each lane. Bresenham's line has a closed form, so a tile can start
     /// in the middle of it.
     #[inline(always)]
-    fn bresenham<S: Simd>(&mut self, lines: &PixelLine<Wide<S>>, count: usize, behind: &Visibility) {
+    fn bresenham<S: Simd>(
+        &mut self,
+        lines: &PixelLine<Wide<S>>,
+        count: usize,
+        behind: &Visibility,
+        far: f32,
+    ) {
         let (simd, [left, top, ..], [width, height]) =
             (lines.from[0].simd, behind.tile.window(), behind.tile.size);
         let major_first = inlined(
@@ -59,11 +65,14 @@ impl Ink {
             error[lane] %= 2 * run[lane];
         }
 
-        let ([pixels, nearness], mut found) = (&mut self.walked, 0);
+        let ([pixels, nearness], mut found, may_be_hidden) = (&mut self.walked, 0, behind.blocks_won() > 0);
         while Mask::any(walking) {
             let ([x, y], inside) =
                 (major_first(from[0] + step, across), walking & across.simd_ge(0) & across.simd_lt(size[1]));
-            append_where(inside, lines.nearness_at(step).bits(), &mut nearness[found..]);
+            let inside = inside & lines.nearness_at(step).above(far);
+            if may_be_hidden {
+                append_where(inside, lines.nearness_at(step).bits(), &mut nearness[found..]);
+            }
             found += append_where(inside, pixel_number::<Wide<S>>(x, y), &mut pixels[found..]);
             let carries = (error + rise * 2).simd_ge(run * 2);
             (error, across) = (
@@ -72,11 +81,11 @@ impl Ink {
             );
             (step, walking) = (step + 1, walking & step.simd_lt(last));
         }
+        let (coverage, depths) = (&mut self.coverage[..BLOCKS], &behind.nearness[..BLOCKS]);
         for (&pixel, &nearness) in pixels[..found].iter().zip(&*nearness) {
-            if f32::from_bits(nearness as u32)
-                > behind.nearness[pixel as usize / LANES].0[pixel as usize % LANES]
-            {
-                self.coverage[pixel as usize / LANES].0[pixel as usize % LANES] = 1.0;
+            let (block, lane) = (pixel as usize % PIXELS / LANES, pixel as usize % LANES);
+            if !may_be_hidden || f32::from_bits(nearness as u32) > depths[block].0[lane] {
+                coverage[block].0[lane] = 1.0;
             }
         }
     }

@@ -17,6 +17,7 @@ pub use fragments::{Batch, Fragments, Packet};
 pub use ink::Ink;
 pub use pyramid::Pyramid;
 pub use samples::{Tilt, sample_offset, sample_positions};
+pub use triangles::Scratch;
 pub use visibility::Visibility;
 
 use crate::geometry::{Placed, TILE};
@@ -73,6 +74,12 @@ impl Tile {
         [x as i32, y as i32, (x + width) as i32 - 1, (y + height) as i32 - 1]
     }
 
+    /// How many blocks its rows of them have, with those that hang over the picture's right edge.
+    #[inline(always)]
+    pub fn blocks(&self) -> usize {
+        self.size[1].div_ceil(4) as usize * 16
+    }
+
     /// The centres, in the picture, of the pixels with these numbers.
     #[inline(always)]
     pub fn centres<S: Simd>(&self, pixels: WideInt<S>) -> [Wide<S>; 2] {
@@ -112,9 +119,11 @@ struct Coverage<S: Simd, const SAMPLES: usize> {
 }
 
 impl<S: Simd, const SAMPLES: usize> Coverage<S, SAMPLES> {
+    /// Where the sample is not covered, it is behind all else.
     #[inline(always)]
     fn nearness_at(&self, sample: usize) -> Wide<S> {
-        self.tilt.at(self.nearness, sample_positions(SAMPLES)[sample])
+        let nearness = self.tilt.at(self.nearness, sample_positions(SAMPLES)[sample]);
+        self.inside[sample].select(nearness, nearness.simd.real(f32::NEG_INFINITY))
     }
 }
 
@@ -129,17 +138,23 @@ trait Sink {
 }
 
 /// Rasterizes some primitives of one draw.
-fn scan(placed: &Placed, ids: &[u32], tile: Tile, sink: &mut impl Sink) {
-    fn with_samples<const SAMPLES: usize>(placed: &Placed, ids: &[u32], tile: Tile, sink: &mut impl Sink) {
+fn scan(scratch: &mut Scratch, placed: &Placed, ids: &[u32], tile: Tile, sink: &mut impl Sink) {
+    fn with_samples<const SAMPLES: usize>(
+        scratch: &mut Scratch,
+        placed: &Placed,
+        ids: &[u32],
+        tile: Tile,
+        sink: &mut impl Sink,
+    ) {
         if placed.draw.shape == Shape::Triangles {
-            vectorized!(simd => triangles::scan::<_, SAMPLES>(simd, placed, ids, tile, sink));
+            vectorized!(simd => triangles::scan::<_, SAMPLES>(simd, scratch, placed, ids, tile, sink));
         } else {
             vectorized!(simd => strokes::scan::<_, SAMPLES>(simd, placed, ids, tile, sink));
         }
     }
     match placed.pass.samples {
-        1 => with_samples::<1>(placed, ids, tile, sink),
-        4 => with_samples::<4>(placed, ids, tile, sink),
-        _ => with_samples::<8>(placed, ids, tile, sink),
+        1 => with_samples::<1>(scratch, placed, ids, tile, sink),
+        4 => with_samples::<4>(scratch, placed, ids, tile, sink),
+        _ => with_samples::<8>(scratch, placed, ids, tile, sink),
     }
 }

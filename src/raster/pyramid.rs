@@ -1,15 +1,18 @@
-//! The farthest depth in each [`Square`] of a tile's z-buffer. What is farther still is hidden there, and need
+//! The farthest depth in each [square](Key::square) of a tile's z-buffer. What is farther still is hidden there, and need
 //! not even be transformed (Greene, Kass and Miller's hierarchical z-buffer).
 
 use fearless_simd::prelude::*;
 
-use super::{Block, Visibility};
-use crate::geometry::{Entry, Square};
-use crate::simd::{Int, LANES, Lanes, Real, Wide, inlined, vectorized};
+use super::Visibility;
+use crate::geometry::Key;
+use crate::simd::{Int, LANES, Lanes, Real, Wide, WideMask, inlined, vectorized};
+
+const SIZES: usize = Key::<f32>::SIZES;
 
 /// For each size of square, sixteen rows of sixteen.
 #[derive(Default)]
-pub struct Pyramid([[Block<f32>; LANES]; Square::SIZES]);
+#[repr(align(64))]
+pub struct Pyramid([[[f32; LANES]; LANES]; SIZES]);
 
 impl Pyramid {
     /// Reads the z-buffer as it now is.
@@ -34,24 +37,23 @@ impl Pyramid {
                 );
                 least = least.lesser(fold(fold(four(0), four(4)), fold(four(8), four(12))));
             }
-            row.0 = *least;
+            *row = *least;
         }
-        for size in 1..Square::SIZES {
+        for size in 1..SIZES {
             let half = 1 << (size - 1);
             let rightwards = (simd.lane_numbers() + half as i32).min(LANES as i32 - 1);
             for row in 0..LANES {
                 let (upper, lower) = (&self.0[size - 1][row], &self.0[size - 1][(row + half).min(LANES - 1)]);
-                let left = simd.reals(&upper.0).lesser(simd.reals(&lower.0));
-                self.0[size][row].0 = *left.lesser(rightwards.look_up(&left));
+                let left = simd.reals(upper).lesser(simd.reals(lower));
+                self.0[size][row] = *left.lesser(rightwards.look_up(&left));
             }
         }
     }
 
-    /// Whether an entry can win no sample.
+    /// Where entries can win no sample.
     #[inline(always)]
-    pub fn hides(&self, entry: &Entry) -> bool {
-        let square = usize::from(entry.square.0);
-        entry.nearness < self.0.as_flattened()[square / LANES].0[square % LANES]
+    pub fn hides<S: Simd>(&self, keys: Key<Wide<S>>) -> WideMask<S> {
+        keys.square().gather(bytemuck::cast_slice(self.0.as_flattened())).exceeds(keys.nearness())
     }
 }
 

@@ -34,6 +34,6 @@ impl Tilt {
         let [x, y] = sample_offset(position);
         let nearness =
             if position == [8, 8] { centre } else { centre + (self.slope[0] * x + self.slope[1] * y) };
-        centre.splat(self.nearest).lesser(nearness)
+        nearness.at_most(self.nearest)
     }
 }

@@ -34,10 +34,7 @@ impl Survivors {
         triangles: &ScreenTriangle<Wide<S>>,
         in_use: WideMask<S>,
     ) {
-        let samples = placed.pass.samples;
-        let may_cover =
-            triangles.sampled_pixels(samples, tile.window()).1 & !triangles.misses_its_only_sample(samples);
-        let kept = in_use & placed.keeps(triangles) & may_cover;
+        let kept = in_use & placed.keeps(triangles) & triangles.may_cover(placed.pass.samples, tile.window());
         let count = self.count % LANES;
         for (lists, ScreenPoint { x, y, nearness }) in self.corners.iter_mut().zip(triangles.corners) {
             for (list, numbers) in lists.iter_mut().zip([x, y, nearness]) {

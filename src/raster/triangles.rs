@@ -6,11 +6,11 @@
 use fearless_simd::prelude::*;
 
 use super::survivors::Survivors;
-use super::{BLOCKS, Coverage, Sink, Tile, Tilt, lane_grid, sample_positions};
+use super::{BLOCKS, Block, Coverage, Sink, Tile, Tilt, lane_grid, sample_positions};
 use crate::geometry::{DepthPlane, Placed, clip_triangle};
 use crate::simd::{
-    Int, LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, append_where, cross_shifted, inlined,
-    interleave_four, run_with, set_bits, three,
+    LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, append_where, cross_shifted, inlined, interleave_four,
+    run_with, set_bits, three,
 };
 use crate::view::{SUBPIXELS, ScreenPoint};
 
@@ -25,11 +25,12 @@ const MOST_SAMPLES: usize = 8;
 /// How many blocks are listed before they are visited.
 const ROOM: usize = 128;
 
-/// Where each column or row of blocks starts, in sub-pixels.
-static BLOCK_STARTS: [f32; 16] = {
-    let (mut starts, mut block) = ([0.0; 16], 0);
-    while block < 16 {
-        (starts[block], block) = ((block * 4 * 256) as f32, block + 1);
+/// Where each block starts within its tile, in sub-pixels.
+static BLOCK_STARTS: [[f32; 2]; BLOCKS] = {
+    let (mut starts, mut block) = ([[0.0; 2]; BLOCKS], 0);
+    while block < BLOCKS {
+        starts[block] = [(block % 16 * 4) as f32 * SUBPIXELS, (block / 16 * 4) as f32 * SUBPIXELS];
+        block += 1;
     }
     starts
 };
@@ -86,13 +87,14 @@ impl<S: Simd> Edge<S> {
 #[inline(always)]
 pub(super) fn scan<S: Simd, const SAMPLES: usize>(
     simd: S,
+    scratch: &mut Scratch,
     placed: &Placed,
     ids: &[u32],
     tile: Tile,
     sink: &mut impl Sink,
 ) {
     // Only this short loop is compiled for each number of samples and each sink.
-    scan_with(simd, placed, ids, tile, &mut |visits| {
+    scan_with(simd, scratch, placed, ids, tile, &mut |visits| {
         run_with(
             simd,
             #[inline(always)]
@@ -104,6 +106,7 @@ pub(super) fn scan<S: Simd, const SAMPLES: usize>(
 #[inline(always)]
 fn scan_with<S: Simd>(
     simd: S,
+    scratch: &mut Scratch,
     placed: &Placed,
     ids: &[u32],
     tile: Tile,
@@ -113,7 +116,8 @@ fn scan_with<S: Simd>(
         simd,
         #[inline(always)]
         || {
-            let (mut survivors, mut visits) = (Survivors::default(), Visits::new(simd));
+            let (survivors, mut visits) =
+                (&mut scratch.survivors, Visits::new(simd, tile, &mut scratch.lists));
             let mut drain = |survivors: &mut Survivors, least: usize| {
                 if survivors.count() >= least {
                     visits.list(placed, survivors, tile, make);
@@ -126,54 +130,67 @@ fn scan_with<S: Simd>(
                 |ids, triangles, whole| {
                     let in_use = simd.lane_numbers().simd_lt(ids.len() as i32);
                     survivors.add(placed, tile, ids, triangles, in_use & whole);
-                    drain(&mut survivors, LANES);
+                    drain(survivors, LANES);
                     for id in set_bits((in_use & !whole).lanes()).map(|lane| ids[lane]) {
                         for piece in clip_triangle(placed.pass.view, placed.primitive(id))
                             .filter(|piece| placed.keeps(piece))
                         {
                             survivors.add_piece(id, &piece);
-                            drain(&mut survivors, LANES);
+                            drain(survivors, LANES);
                         }
                     }
                 },
             );
-            drain(&mut survivors, 1);
+            drain(survivors, 1);
         },
     );
 }
 
 /// Sixteen triangles that are set up for one tile, and the blocks that they may touch. Listing those first makes
 /// one long loop of many short ones, whose ends the CPU would guess wrong.
-struct Visits<S: Simd> {
+struct Visits<'a, S: Simd> {
     ids: [i32; LANES],
     edges: [Edge<S>; 3],
-    /// Its places count from the centre of the tile's first pixel.
     plane: DepthPlane<Wide<S>>,
-    /// For each triangle, what each pixel of a block adds to each edge function.
-    spreads: [[WideInt<S>; 3]; LANES],
+    /// Of the pixels of the tile's first block, in sub-pixels.
+    centres: [Wide<S>; 2],
     count: usize,
+    lists: &'a mut Lists,
+}
+
+/// Memory that the rasterizer uses again, since clearing it each time would take longer than many a triangle.
+#[derive(Default)]
+pub struct Scratch {
+    survivors: Survivors,
+    lists: Lists,
+}
+
+struct Lists {
+    /// For each edge of each triangle, what each pixel of a block adds to its function.
+    spreads: [[Block<i32>; LANES]; 3],
     /// The block in the low byte, and the triangle's lane above it.
     places: [i32; ROOM],
     /// Each edge function at the first sample of the block's first pixel.
     at_blocks: [[i32; ROOM]; 3],
 }
 
-impl<S: Simd> Visits<S> {
+impl Default for Lists {
+    fn default() -> Self {
+        Self { spreads: Default::default(), places: [0; ROOM], at_blocks: [[0; ROOM]; 3] }
+    }
+}
+
+impl<'a, S: Simd> Visits<'a, S> {
     #[inline(always)]
-    fn new(simd: S) -> Self {
+    fn new(simd: S, tile: Tile, lists: &'a mut Lists) -> Self {
         let (int, real) = (simd.int(0), simd.real(0.0));
         Self {
             ids: [0; LANES],
             edges: [Edge { step: [int; 2], at_origin: int, to_samples: [int; MOST_SAMPLES], reach: int }; 3],
-            plane: DepthPlane {
-                origin: ScreenPoint { x: real, y: real, nearness: real },
-                slope: [real; 2],
-                nearest: real,
-            },
-            spreads: [[int; 3]; LANES],
+            plane: DepthPlane { at_origin: real, slope: [real; 2], nearest: real },
+            centres: tile.block_centres(simd, 0),
             count: 0,
-            places: [0; ROOM],
-            at_blocks: [[0; ROOM]; 3],
+            lists,
         }
     }
 
@@ -203,19 +220,17 @@ impl<S: Simd> Visits<S> {
                     );
                 }
                 self.plane = placed.depth_plane(&triangles);
-                self.plane.origin.x -= (tile.origin[0] as f32 + 0.5) * SUBPIXELS;
-                self.plane.origin.y -= (tile.origin[1] as f32 + 0.5) * SUBPIXELS;
 
                 let ([left, top, right, bottom], sampled) = triangles.sampled_pixels(samples, tile.window());
                 let boxes = [(left >> 2) & 15, (top >> 2) & 15, (right >> 2) & 15, (bottom >> 2) & 15];
                 let ([columns, rows], in_use) =
                     (lane_grid(simd), sampled & simd.lane_numbers().simd_lt(count as i32));
-                for lane in 0..count.min(LANES) {
-                    let Self { spreads, edges, .. } = self;
-                    spreads[lane] = three(
-                        #[inline(always)]
-                        |k| columns * edges[k].step[0][lane] + rows * edges[k].step[1][lane],
-                    );
+                for (spreads, Edge { step: [right, down], .. }) in
+                    self.lists.spreads.iter_mut().zip(&self.edges)
+                {
+                    for (lane, spread) in spreads.iter_mut().enumerate().take(count) {
+                        spread.0 = *(columns * right[lane] + rows * down[lane]);
+                    }
                 }
                 let small = in_use & ((boxes[2] - boxes[0]) | (boxes[3] - boxes[1])).simd_le(1);
                 if Mask::any(small) {
@@ -261,10 +276,10 @@ impl<S: Simd> Visits<S> {
         );
         for (quarter, places) in places.into_iter().enumerate() {
             let (touched, count) = (places.simd_ge(0), self.count.min(ROOM - LANES));
-            for (list, values) in self.at_blocks.iter_mut().zip(at_blocks) {
+            for (list, values) in self.lists.at_blocks.iter_mut().zip(at_blocks) {
                 append_where(touched, values[quarter], &mut list[count..]);
             }
-            self.count = count + append_where(touched, places, &mut self.places[count..]);
+            self.count = count + append_where(touched, places, &mut self.lists.places[count..]);
         }
     }
 
@@ -276,7 +291,7 @@ impl<S: Simd> Visits<S> {
         [left, top, right, bottom]: [i32; 4],
         make: &mut dyn FnMut(&mut Self),
     ) {
-        let [columns, rows] = lane_grid(self.plane.origin.x.simd);
+        let [columns, rows] = lane_grid(self.plane.nearest.simd);
         let steps = three(
             #[inline(always)]
             |k| [self.edges[k].step[0][lane], self.edges[k].step[1][lane]],
@@ -286,7 +301,9 @@ impl<S: Simd> Visits<S> {
             let at = three(
                 #[inline(always)]
                 |k| {
-                    ((self.spreads[lane][k] + (steps[k][0] * x + steps[k][1] * y)) << 2)
+                    ((columns.simd.ints(&self.lists.spreads[k][lane].0)
+                        + (steps[k][0] * x + steps[k][1] * y))
+                        << 2)
                         + self.edges[k].at_origin[lane]
                 },
             );
@@ -298,11 +315,11 @@ impl<S: Simd> Visits<S> {
                 (best[0] | best[1] | best[2] | (-columns + (right - x)) | (-rows + (bottom - y))).simd_ge(0);
 
             let count = self.count.min(ROOM - LANES);
-            for (list, values) in self.at_blocks.iter_mut().zip(at) {
+            for (list, values) in self.lists.at_blocks.iter_mut().zip(at) {
                 append_where(touched, values, &mut list[count..]);
             }
             let places = columns + (rows << 4) + (x + (y << 4) + ((lane as i32) << 8));
-            self.count = count + append_where(touched, places, &mut self.places[count..]);
+            self.count = count + append_where(touched, places, &mut self.lists.places[count..]);
             if self.count > ROOM - LANES {
                 make(self);
             }
@@ -314,17 +331,17 @@ impl<S: Simd> Visits<S> {
     #[inline(always)]
     fn make<const SAMPLES: usize>(&mut self, sink: &mut impl Sink) {
         let count = std::mem::take(&mut self.count).min(ROOM);
-        let (Self { edges, plane, .. }, [columns, rows]) = (&*self, lane_grid(self.plane.origin.x.simd));
-        let (columns, rows) = ((columns << 8).to_real(), (rows << 8).to_real());
+        let Self { edges, plane, centres: [x, y], .. } = self;
+        let ([x, y], lists) = ([*x, *y], &*self.lists);
         sink.cover_all(
             count,
             #[inline(always)]
             |visit| {
-                let place = self.places[visit] as usize;
+                let place = lists.places[visit] as usize;
                 let (block, lane) = (place % BLOCKS, place / BLOCKS % LANES);
                 let at_pixels = three(
                     #[inline(always)]
-                    |k| self.spreads[lane][k] + self.at_blocks[k][visit],
+                    |k| x.simd.ints(&lists.spreads[k][lane].0) + lists.at_blocks[k][visit],
                 );
                 let mut inside = [(at_pixels[0] | at_pixels[1] | at_pixels[2]).simd_ge(0); SAMPLES];
                 for (sample, inside) in inside.iter_mut().enumerate().skip(1) {
@@ -334,9 +351,8 @@ impl<S: Simd> Visits<S> {
                     );
                     *inside = (at[0] | at[1] | at[2]).simd_ge(0);
                 }
-                let nearness = plane
-                    .in_lane(lane)
-                    .at([columns + BLOCK_STARTS[block % 16], rows + BLOCK_STARTS[block / 16]]);
+                let [left, top] = BLOCK_STARTS[block];
+                let nearness = plane.in_lane(lane).at([x + left, y + top]);
                 Coverage {
                     id: self.ids[lane] as u32,
                     block,
@@ -356,12 +372,10 @@ impl<S: Simd> DepthPlane<Wide<S>> {
     /// The plane of one triangle, in every lane.
     #[inline(always)]
     fn in_lane(&self, lane: usize) -> Self {
-        let (Self { origin, slope, .. }, simd) = (self, self.origin.x.simd);
-        let (x, y, nearness) =
-            (simd.real(origin.x[lane]), simd.real(origin.y[lane]), simd.real(origin.nearness[lane]));
+        let (Self { at_origin, slope: [right, down], .. }, simd) = (self, self.nearest.simd);
         Self {
-            origin: ScreenPoint { x, y, nearness },
-            slope: [simd.real(slope[0][lane]), simd.real(slope[1][lane])],
+            at_origin: simd.real(at_origin[lane]),
+            slope: [simd.real(right[lane]), simd.real(down[lane])],
             ..*self
         }
     }

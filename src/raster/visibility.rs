@@ -3,7 +3,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::{BLOCKS, Block, Coverage, Fragments, PIXELS, Sink, Tile, pixel_number, scan};
+use super::{BLOCKS, Block, Coverage, Fragments, PIXELS, Scratch, Sink, Tile, pixel_number, scan};
 use crate::geometry::{Pass, Placed, TILE};
 use crate::simd::{LANES, Lanes, Mask, Real, vectorized};
 
@@ -20,18 +20,20 @@ pub struct Visibility {
     /// Each time that a primitive won samples of a block, in order. Only `won` of them count.
     wins: Vec<(u32, u8)>,
     won: usize,
+    /// Whether the owners are all [`NOBODY`] again.
+    is_collected: bool,
 }
 
 impl Visibility {
     /// Empties the buffer for a tile.
     pub fn clear(&mut self, pass: Pass, tile: Tile) {
-        (self.tile, self.samples, self.won) = (tile, pass.samples, 0);
-        self.nearness.resize(BLOCKS * pass.samples, Block::default());
-        self.owners.resize(BLOCKS * pass.samples, Block::default());
-        vectorized!(_simd => {
-            self.nearness.fill(Block([pass.view.far_nearness; LANES]));
+        if self.won > 0 && !self.is_collected {
             self.owners.fill(Block([NOBODY; LANES]));
-        });
+        }
+        (self.tile, self.samples, self.won, self.is_collected) = (tile, pass.samples, 0, false);
+        self.owners.resize(BLOCKS * pass.samples, Block([NOBODY; LANES]));
+        self.nearness.resize(BLOCKS * pass.samples, Block::default());
+        vectorized!(_simd => self.nearness.fill(Block([pass.view.far_nearness; LANES])));
         // Nothing may win the pixels of a block that hang over the picture's edge.
         let ([width, height], side) = (tile.size.map(|side| side as usize), TILE as usize);
         let beside = (width..width.next_multiple_of(4))
@@ -45,8 +47,8 @@ impl Visibility {
     }
 
     /// Draws opaque primitives of one draw.
-    pub fn draw(&mut self, placed: &Placed, ids: &[u32]) {
-        scan(placed, ids, self.tile, self);
+    pub fn draw(&mut self, scratch: &mut Scratch, placed: &Placed, ids: &[u32]) {
+        scan(scratch, placed, ids, self.tile, self);
     }
 
     /// Lets a primitive compete for one sample.
@@ -71,6 +73,11 @@ impl Visibility {
         }
     }
 
+    /// How many times a primitive has won samples of a block.
+    pub fn blocks_won(&self) -> usize {
+        self.won
+    }
+
     /// The nearness of each block's first sample.
     pub fn first_samples(&self, block: usize) -> &[f32; LANES] {
         &self.nearness[block * self.samples].0
@@ -80,6 +87,7 @@ impl Visibility {
     pub fn collect(&mut self, fragments: &mut Fragments) {
         fragments.clear();
         fragments.reserve(PIXELS * self.samples, self.won.min(PIXELS * self.samples));
+        self.is_collected = true;
         match self.samples {
             1 => vectorized!(simd => self.collect_with::<_, 1>(simd, fragments)),
             4 => vectorized!(simd => self.collect_with::<_, 4>(simd, fragments)),
@@ -90,9 +98,12 @@ impl Visibility {
     /// Each primitive's wins follow one another, so the fragments come out grouped with no sorting.
     #[inline(always)]
     fn collect_with<S: Simd, const SAMPLES: usize>(&mut self, simd: S, fragments: &mut Fragments) {
+        let mut origins = std::mem::take(&mut fragments.origins);
+        let notes_origins = SAMPLES == 1 && simd.expands_quickly();
+        origins.resize(if notes_origins { self.won } else { 0 }, (0, 0));
         let (owners, mut writer) =
             (&mut self.owners.as_chunks_mut::<SAMPLES>().0[..BLOCKS], fragments.writer());
-        for &(id, block) in &self.wins[..self.won] {
+        for (index, &(id, block)) in self.wins[..self.won].iter().enumerate() {
             let mut samples = simd.int(0);
             for (sample, Block(owners)) in owners[block as usize].iter_mut().enumerate() {
                 let owned = simd.ints(owners).simd_eq(id as i32);
@@ -100,10 +111,14 @@ impl Visibility {
                 // Two pieces of a clipped triangle may have won in one block.
                 *owners = *owned.select(simd.int(NOBODY), simd.ints(owners));
             }
-            writer.add(id, block.into(), samples);
+            writer.add::<S, SAMPLES>(id, block.into(), samples);
+            if notes_origins {
+                origins[index] = (samples.simd_gt(0).lanes() as u16, block);
+            }
         }
         let counts = writer.counts();
         fragments.close(counts);
+        fragments.origins = origins;
     }
 }
 
@@ -117,29 +132,37 @@ impl Sink for Visibility {
         self.make_room(count);
         let depths = &mut self.nearness.as_chunks_mut::<SAMPLES>().0[..BLOCKS];
         let owners = &mut self.owners.as_chunks_mut::<SAMPLES>().0[..BLOCKS];
-        let (wins, mut won) = (&mut self.wins[self.won..], 0);
+        let (wins, mut won, mut has_ties) = (&mut self.wins[self.won..][..count], 0, false);
         for index in 0..count {
             let coverage = coverage(index);
             let (simd, block) = (coverage.nearness.simd, coverage.block % BLOCKS);
-            let mut any = simd.splat_mask32x16(false);
-            for sample in 0..SAMPLES {
-                let (Block(depth), Block(owner)) = (&mut depths[block][sample], &mut owners[block][sample]);
-                // A maximum is stored whole. A masked store would hold up the next triangle's load of this block.
-                let (ours, theirs) = (
-                    coverage.inside[sample]
-                        .select(coverage.nearness_at(sample), simd.real(f32::NEG_INFINITY)),
-                    simd.reals(depth),
-                );
-                let nearer = ours.simd_gt(theirs)
-                    | (ours.simd_eq(theirs) & simd.ints(owner).simd_gt(coverage.id as i32));
-                *depth = *Real::greater(ours, theirs);
-                *owner = *nearer.select(simd.int(coverage.id as i32), simd.ints(owner));
-                any |= nearer;
-            }
             // Written down whether or not it counts, since a branch on that would be guessed wrong too often.
             wins[won] = (coverage.id, block as u8);
-            won += usize::from(Mask::any(any));
+            let (mut nearer, mut level) = (simd.splat_mask32x16(false), simd.splat_mask32x16(false));
+            for sample in 0..SAMPLES {
+                let (Block(depth), Block(owner)) = (&mut depths[block][sample], &mut owners[block][sample]);
+                let (ours, theirs) = (coverage.nearness_at(sample), simd.reals(depth));
+                // A maximum is stored whole. A masked store would hold up the next triangle's load of this block.
+                *depth = *Real::greater(ours, theirs);
+                *owner = *ours.simd_gt(theirs).select(simd.int(coverage.id as i32), simd.ints(owner));
+                (nearer, level) = (nearer | ours.simd_gt(theirs), level | ours.simd_eq(theirs));
+            }
+            won += usize::from(Mask::any(nearer | level));
+            has_ties |= Mask::any(level);
         }
         self.won += won;
+
+        // Ties are rare, and to settle them in the loop above would slow it.
+        if !has_ties {
+            return;
+        }
+        for index in 0..count {
+            let coverage = coverage(index);
+            let (simd, block) = (coverage.nearness.simd, coverage.block % BLOCKS);
+            for (sample, Block(owner)) in owners[block].iter_mut().enumerate() {
+                let is_level = coverage.nearness_at(sample).simd_eq(simd.reals(&depths[block][sample].0));
+                *owner = *is_level.select(simd.ints(owner).min(coverage.id as i32), simd.ints(owner));
+            }
+        }
     }
 }

@@ -24,7 +24,8 @@ pub(crate) fn apply(stage: &mut Stage) {
     let has = |fault| stage.options.fault.contains(&fault);
     for map in stage.surfaces.iter_mut().flat_map(|surface| surface.maps.iter_mut().flatten()) {
         if has(Fault::FlippedV) {
-            map.transform *= Mat3::from_translation(Vec2::Y) * Mat3::from_scale(Vec2::new(1.0, -1.0));
+            let flip = Mat3::from_translation(Vec2::Y) * Mat3::from_scale(Vec2::new(1.0, -1.0));
+            map.transform = Some(map.transform.map_or(flip, |own| own * flip));
         }
         if has(Fault::NoMipmaps) {
             (map.filtering.between_levels, map.filtering.anisotropy) = (None, 1.0);

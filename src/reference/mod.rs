@@ -52,10 +52,10 @@ pub(crate) fn draw(shader: &Shader, picture: &mut RgbaImage) -> bool {
             let mut corners = None;
             rasterize(&mut canvas, &placed, id, |pixel| {
                 if stage.is_ink(placed.draw) {
-                    return Rgba::new(V3::from(ink * opacity), opacity);
+                    return shader.for_sample(V3::from(ink * opacity), opacity);
                 }
                 let corners = corners.get_or_insert_with(|| load_corners(shader, &placed, id));
-                Rgba::new(shade(shader, &placed, &fragment_at(&placed, id, corners, pixel)), 1.0)
+                shader.for_sample(shade(shader, &placed, &fragment_at(&placed, id, corners, pixel)), 1.0)
             });
         }
     }

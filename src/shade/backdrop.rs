@@ -5,10 +5,9 @@ use std::ops::Range;
 use glam::{Mat3, Vec3};
 
 use super::{Rgba, Shader};
-use crate::geometry::TILE;
+use crate::geometry::{Pass, TILE};
 use crate::math::{V3, v3};
-
-use crate::simd::{Mask, Real};
+use crate::simd::{Mask, Real, Several};
 use crate::texture::Texture;
 
 /// The share of the picture over which a shadow fades out towards its border.
@@ -31,9 +30,8 @@ pub struct Floor {
 impl Shader<'_> {
     /// The columns of the tiles in a row of them in which the backdrop is not one colour.
     pub fn varied_backdrop(&self, row: usize) -> Range<usize> {
-        let is_plain = self.fade.is_some() || self.pass.stage.look.background.is_some();
         let [left, top, right, bottom] = match self.floor {
-            _ if !is_plain => return 0..usize::MAX,
+            _ if self.shows_sky() => return 0..usize::MAX,
             Some(floor) if self.fade.is_none() => floor.reach.map(|pixel| pixel / TILE as f32),
             _ => return 0..0,
         };
@@ -47,34 +45,58 @@ impl Shader<'_> {
     /// The backdrop at a pixel's centre.
     #[inline(always)]
     pub fn backdrop<R: Real>(&self, pixel: [R; 2]) -> Rgba<R> {
-        let (stage, view, like) = (self.pass.stage, self.pass.view, pixel[0]);
-        let background = if self.fade.is_some() { Some((Vec3::ZERO, 0.0)) } else { stage.look.background };
-        let mut backdrop = match background {
-            Some((color, alpha)) => {
-                Rgba { color: V3::constant(like, color * alpha), alpha: like.splat(alpha) }
+        let mut sky = Several::new();
+        if self.shows_sky() {
+            self.skies(&[pixel], &mut sky);
+        }
+        self.backdrop_with(pixel, sky.first())
+    }
+
+    /// The light of the sky at each of one or more pixels' centres.
+    #[inline(always)]
+    pub fn skies<R: Real>(&self, pixels: &[[R; 2]], lights: &mut Several<V3<R>>) {
+        let Pass { stage, view, .. } = self.pass;
+        // Parallel rays would all see one point of the sky, so it is drawn as a normal lens sees it.
+        let depth = if view.perspective { 1.0 } else { view.size[1] as f32 * view.per_focal[1] };
+        for &pixel in pixels {
+            let [x, y] = view.ray(pixel);
+            lights.push(v3(x, y, x.splat(-depth)));
+        }
+        match &stage.blurred_sky {
+            Some(sky) if stage.options.env_blur > 0.0 => {
+                for light in lights {
+                    *light = sky
+                        .radiance(light.turned(&self.lighting.to_sky), light.x.splat(stage.options.env_blur));
+                }
             }
-            None => {
-                // Parallel rays would all see one point of the sky, so it is drawn as a normal lens sees it.
-                let ([x, y], zoom) = (
-                    view.ray(pixel),
-                    if view.perspective { 1.0 } else { view.focal[1] / view.size[1] as f32 },
-                );
-                let direction = v3(x * zoom, y * zoom, like.splat(-1.0));
-                let light = match (&stage.blurred_sky, &stage.sky) {
-                    (Some(sky), _) if stage.options.env_blur > 0.0 => sky.radiance(
-                        direction.turned(&self.lighting.to_sky),
-                        like.splat(stage.options.env_blur),
-                    ),
-                    (_, Some(sky)) => sky.sample(direction.turned(&self.lighting.to_sky)),
-                    _ => self.mirror_image(direction),
-                };
-                Rgba { color: self.expose(light).saturate(), alpha: like.splat(1.0) }
-            }
+            _ => self.mirror_images(lights),
+        }
+    }
+
+    /// The backdrop at a pixel's centre, given the light of the sky there if that shows.
+    #[inline(always)]
+    pub fn backdrop_with<R: Real>(&self, pixel: [R; 2], sky: Option<&V3<R>>) -> Rgba<R> {
+        let (like, (color, alpha)) = (pixel[0], self.background().unwrap_or_default());
+        let mut backdrop = match sky {
+            Some(&light) => Rgba { color: self.expose(light).saturate(), alpha: like.splat(1.0) },
+            None => Rgba { color: V3::constant(like, color * alpha), alpha: like.splat(alpha) },
         };
         if let Some(floor) = self.floor {
-            backdrop = floor.over(backdrop, pixel, view.size);
+            backdrop = floor.over(backdrop, pixel, self.pass.view.size);
         }
-        Rgba::new(backdrop.color, backdrop.alpha)
+        self.for_sample(backdrop.color, backdrop.alpha)
+    }
+
+    /// Whether the backdrop is the sky, and not a colour.
+    #[inline(always)]
+    pub fn shows_sky(&self) -> bool {
+        self.background().is_none()
+    }
+
+    /// The colour and alpha that take the sky's place, if any do.
+    #[inline(always)]
+    fn background(&self) -> Option<(Vec3, f32)> {
+        if self.fade.is_some() { Some((Vec3::ZERO, 0.0)) } else { self.pass.stage.look.background }
     }
 }
 

@@ -5,7 +5,7 @@ use glam::{Mat3, Vec3};
 use super::Shader;
 use crate::math::{V3, srgb_byte};
 use crate::options::{Gamma, Mode, Tonemap};
-use crate::simd::{Mask, Real};
+use crate::simd::{Mask, Real, inlined};
 
 /// Adding this and taking it away again rounds a number from 0 to 1 to a multiple of 2^-20. Up to eight of
 /// those add up exactly, so a pixel's samples give the same sum in any order.
@@ -20,18 +20,6 @@ pub struct Rgba<R> {
 }
 
 impl<R: Real> Rgba<R> {
-    /// A colour from 0 to 1, rounded so that it can be averaged; see [`SUM_STEP`].
-    #[inline(always)]
-    pub fn new(color: V3<R>, alpha: R) -> Self {
-        Self {
-            color: color.map(
-                #[inline(always)]
-                |light| (light + SUM_STEP) - SUM_STEP,
-            ),
-            alpha: (alpha + SUM_STEP) - SUM_STEP,
-        }
-    }
-
     /// This in front of `behind`.
     #[inline(always)]
     pub fn over(self, behind: Self) -> Self {
@@ -41,6 +29,21 @@ impl<R: Real> Rgba<R> {
 }
 
 impl Shader<'_> {
+    /// A colour from 0 to 1, ready to be averaged with those of a pixel's other samples; see [`SUM_STEP`].
+    #[inline(always)]
+    pub fn for_sample<R: Real>(&self, color: V3<R>, alpha: R) -> Rgba<R> {
+        if self.pass.samples == 1 {
+            return Rgba { color, alpha };
+        }
+        Rgba {
+            color: color.map(
+                #[inline(always)]
+                |light| (light + SUM_STEP) - SUM_STEP,
+            ),
+            alpha: (alpha + SUM_STEP) - SUM_STEP,
+        }
+    }
+
     /// Brings light into the range that a screen shows.
     #[inline(always)]
     pub fn expose<R: Real>(&self, light: V3<R>) -> V3<R> {
@@ -79,20 +82,21 @@ impl Shader<'_> {
         let mut rounding = x.splat(0.5);
         if self.dithers() {
             // Dither breaks up bands. It stays under half a step, so a colour that a byte can hold stays flat.
-            let noise = x * 0.754_877_7 + y * 0.569_840_3;
-            rounding = (noise - noise.floor()) * 0.75 + 0.125;
+            let noise = x.times_plus(0.754_877_7, y * 0.569_840_3);
+            rounding = (noise - noise.floor()).times_plus(0.75, 0.125);
         }
-        let stored = match look.gamma {
-            Gamma::Srgb => color.map(
-                #[inline(always)]
-                |light| srgb_byte(light) + rounding,
-            ),
-            Gamma::None => color.map(
-                #[inline(always)]
-                |number| number * 255.0 + rounding,
-            ),
-        };
-        stored.x.truncate() | stored.y.truncate() << 8 | stored.z.truncate() << 16
+        let byte = inlined(
+            #[inline(always)]
+            |value: R| match look.gamma {
+                Gamma::Srgb => (srgb_byte(value) + rounding).truncate(),
+                Gamma::None => value.times_plus(255.0, rounding).truncate(),
+            },
+        );
+        // Models with no material are grey, and so are many backdrops.
+        let is_grey = !(color.x.differs(color.y) | color.x.differs(color.z)).any();
+        let red = byte(color.x);
+        let [green, blue] = if is_grey { [red; 2] } else { [byte(color.y), byte(color.z)] };
+        red | green << 8 | blue << 16
     }
 }
 

@@ -3,7 +3,7 @@
 use super::lights::{STUDIO, fill};
 use super::{Openness, Shader};
 use crate::math::V3;
-use crate::simd::Real;
+use crate::simd::{Real, Several};
 
 /// The studio's soft boxes are this much brighter in `pbr`, whose tone mapping has room for it.
 const STUDIO_GAIN: f32 = 1.25;
@@ -30,6 +30,22 @@ impl Shader<'_> {
                 }
             },
         )
+    }
+
+    /// Replaces each of one or more directions by its [`Shader::mirror_image`].
+    #[inline(always)]
+    pub(super) fn mirror_images<R: Real>(&self, directions: &mut Several<V3<R>>) {
+        match &self.pass.stage.sky {
+            Some(sky) => directions[0].x.outlined(
+                #[inline(always)]
+                || sky.sample_several(&self.lighting.to_sky, directions),
+            ),
+            None => {
+                for direction in directions {
+                    *direction = self.mirror_image(*direction);
+                }
+            }
+        }
     }
 
     /// The surrounding light that a surface of some roughness gathers around a unit direction.

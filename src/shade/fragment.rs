@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::triangles::{Triangles, Varying};
-use crate::math::V3;
+use crate::math::{V3, v3};
 use crate::prepare::{BoundMap, Surface};
 use crate::scene::Slot;
 use crate::simd::{Real, inlined, three};
@@ -35,7 +35,11 @@ impl<'a, R: Real> Fragment<'a, R> {
             #[inline(always)]
             |corner| {
                 let plane = triangles.weights[corner].pick(picker);
-                (plane.x * x + (plane.y * y + plane.z)).at_least(if corner == 0 { 1e-30 } else { 0.0 })
+                plane.x.times_plus(x, plane.y.times_plus(y, plane.z)).at_least(if corner == 0 {
+                    1e-30
+                } else {
+                    0.0
+                })
             },
         );
         let per_weight = (first + second + third).inverse();
@@ -53,9 +57,8 @@ impl<'a, R: Real> Fragment<'a, R> {
     #[inline(always)]
     pub(crate) fn interpolate(&self, varying: &Varying<R>) -> V3<R> {
         let (picker, [second, third]) = (self.picker, self.barycentric);
-        varying.first.pick(picker)
-            + varying.to_second.pick(picker) * second
-            + varying.to_third.pick(picker) * third
+        let on_edge = varying.first.pick(picker).plus_scaled(varying.to_second.pick(picker), second);
+        on_edge.plus_scaled(varying.to_third.pick(picker), third)
     }
 
     /// Where it is, in view space.
@@ -91,13 +94,15 @@ impl<'a, R: Real> Fragment<'a, R> {
         let map = surface.map(slot).filter(|_| self.triangles.has_tangents)?;
         let bent = self.texel(map).map(
             #[inline(always)]
-            |axis| axis * 2.0 - 1.0,
+            |axis| axis.times_plus(2.0, -1.0),
         );
         let (normal, tangent) =
             (self.interpolate(&self.triangles.normal), self.interpolate(&self.triangles.tangent));
         let bitangent = normal.cross(tangent) * self.triangles.handedness.pick(self.picker);
         Some(
-            (tangent * (bent.x * map.strength) + bitangent * (bent.y * map.strength) + normal * bent.z)
+            (normal * bent.z)
+                .plus_scaled(tangent, bent.x * map.strength)
+                .plus_scaled(bitangent, bent.y * map.strength)
                 .normalize(),
         )
     }
@@ -120,15 +125,21 @@ impl<'a, R: Real> Fragment<'a, R> {
                 footprint
             }
         };
-        let matrix = &map.transform;
-        let [at, across, down] = three(
-            #[inline(always)]
-            |k| {
-                let [x, y] = [at, across, down][k];
-                [x * matrix.x_axis.x + y * matrix.y_axis.x, x * matrix.x_axis.y + y * matrix.y_axis.y]
-            },
-        );
-        Footprint { at: [at[0] + matrix.z_axis.x, at[1] + matrix.z_axis.y], across, down }
+        let mut vectors = [at, across, down];
+        if let Some(matrix) = &map.transform {
+            for [u, v] in &mut vectors {
+                let turned = v3(*u, *v, u.splat(0.0)).turned(matrix);
+                (*u, *v) = (turned.x, turned.y);
+            }
+            vectors[0] = [vectors[0][0] + matrix.z_axis.x, vectors[0][1] + matrix.z_axis.y];
+        }
+        // A texture's rows run down.
+        let [at, across, down] = vectors;
+        Footprint {
+            at: [at[0], at[1].complement()],
+            across: [across[0], -across[1]],
+            down: [down[0], -down[1]],
+        }
     }
 
     /// The steps to the pixel's neighbours are derivatives, by the quotient rule, so those need not be shaded or even
@@ -136,15 +147,13 @@ impl<'a, R: Real> Fragment<'a, R> {
     #[inline(always)]
     fn footprint_in(&self, set: usize) -> Footprint<R> {
         let (picker, uvs, [second, third]) = (self.picker, &self.triangles.uvs[set], self.barycentric);
-        let from_first = uvs.to_second.pick(picker) * second + uvs.to_third.pick(picker) * third;
+        let from_first = (uvs.to_second.pick(picker) * second).plus_scaled(uvs.to_third.pick(picker), third);
         let step = inlined(
             #[inline(always)]
             |axis: usize| {
                 let sums = self.triangles.uv_steps[set][axis].pick(picker);
-                [
-                    (sums.x - from_first.x * sums.z) * self.per_weight,
-                    (sums.y - from_first.y * sums.z) * self.per_weight,
-                ]
+                let step = sums.plus_scaled(from_first, -sums.z) * self.per_weight;
+                [step.x, step.y]
             },
         );
         let at = uvs.first.pick(picker) + from_first;
@@ -190,21 +199,20 @@ impl<'a, R: Real> Fragment<'a, R> {
         }
     }
 
-    /// What the base colour's map and the mesh's own colours multiply it by; none if there are neither.
+    /// What its map's `texel` and the mesh's own colours multiply the base colour by; none if there are neither.
     #[inline(always)]
-    pub fn tint(&self, surface: &Surface) -> Option<V3<R>> {
-        match (surface.map(Slot::BaseColor), self.triangles.has_colors) {
-            (None, false) => None,
-            (Some(map), false) => Some(self.texel(map)),
+    pub(super) fn tint(&self, texel: Option<V3<R>>) -> Option<V3<R>> {
+        match (texel, self.triangles.has_colors) {
+            (_, false) => texel,
             (None, true) => Some(self.interpolate(&self.triangles.color)),
-            (Some(map), true) => Some(self.texel(map).times(self.interpolate(&self.triangles.color))),
+            (Some(texel), true) => Some(texel.times(self.interpolate(&self.triangles.color))),
         }
     }
 
     /// The colour before any light.
     #[inline(always)]
     pub fn base_color(&self, surface: &Surface) -> V3<R> {
-        self.times(self.tint(surface), surface.material.base_color)
+        self.times(self.tint(self.read(surface, Slot::BaseColor)), surface.material.base_color)
     }
 
     /// From 0 for a hole to 1 for a solid surface.

@@ -32,7 +32,7 @@ pub(super) const STUDIO: [SoftBox; 3] = [
 /// The studio's light from all sides on a surface whose normal has this height: more from above.
 #[inline(always)]
 pub(super) fn fill<R: Real>(height: R) -> R {
-    height * 0.09 + 0.23
+    height.times_plus(0.09, 0.23)
 }
 
 /// A light that comes from one direction or one point.

@@ -2,6 +2,7 @@
 //! pixels and the reference renderer on one, with the same result. All of it happens in view space.
 
 mod backdrop;
+mod bare;
 mod custom;
 mod display;
 mod environment;
@@ -20,14 +21,13 @@ pub use display::Rgba;
 pub use fragment::Fragment;
 pub use lights::{Light, Lighting};
 pub use pbr::Substance;
-
 pub use shadowing::{Openness, OpennessMap};
 pub use triangles::Triangles;
 pub(crate) use triangles::polygon_color;
 
 use crate::geometry::Pass;
 use crate::math::{V3, srgb_to_linear, v3};
-use crate::options::{Gamma, Mode, Tonemap};
+use crate::options::{Gamma, Mode};
 use crate::prepare::{Opacity, Surface};
 use crate::scene::{Shading, Slot};
 use crate::simd::Real;
@@ -100,49 +100,6 @@ impl<'a> Shader<'a> {
             paint = paint.thinned((fragment.position().along(normal) + offset).saturate().squared());
         }
         Paint { color: paint.color.saturate(), ..paint }
-    }
-
-    /// Whether each of these triangles is one opaque colour all over.
-    #[inline(always)]
-    pub fn is_plain<R>(&self, surface: &Surface, triangles: &Triangles<R>) -> bool {
-        match self.pass.stage.look.mode {
-            _ if triangles.are_tinted(surface) => false,
-            Mode::Faces | Mode::Unlit => self.is_unadorned(surface),
-            Mode::Flat => self.is_bare(surface, triangles) && !self.lighting.has_local,
-            _ => false,
-        }
-    }
-
-    /// What [`Shader::shade`] gives where [`Shader::is_plain`] holds.
-    #[inline(always)]
-    pub fn plain_color<R: Real>(&self, surface: &Surface, fragment: &Fragment<R>) -> V3<R> {
-        if self.pass.stage.look.is_lit() {
-            self.bare(surface, fragment, false)
-        } else {
-            fragment.pixel[0].outlined(
-                #[inline(always)]
-                || self.unlit(surface, fragment).saturate(),
-            )
-        }
-    }
-
-    /// Whether Phong's lights and a base colour alone colour these triangles, as they do most of OBJ, STL and PLY files.
-    #[inline(always)]
-    pub fn is_bare<R>(&self, surface: &Surface, triangles: &Triangles<R>) -> bool {
-        let look = &self.pass.stage.look;
-        matches!(look.mode, Mode::Flat | Mode::Gouraud | Mode::Phong)
-            && (look.gain, look.tonemap) == (1.0, Tonemap::None)
-            && triangles.have_faces
-            && self.openness.is_none()
-            && !self.mirrors(surface)
-            && self.is_unadorned(surface)
-    }
-
-    #[inline(always)]
-    fn is_unadorned(&self, surface: &Surface) -> bool {
-        let has_details =
-            [Slot::Normal, Slot::Specular, Slot::Emissive].iter().any(|&slot| surface.map(slot).is_some());
-        !has_details && surface.opacity == Opacity::Solid && self.fade.is_none() && self.custom.is_none()
     }
 
     /// What colours these primitives. Lines and points without normals keep their own colour.

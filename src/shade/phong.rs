@@ -13,7 +13,7 @@ use crate::math::{V3, pow};
 use crate::options::Mode;
 use crate::prepare::Surface;
 use crate::scene::Slot;
-use crate::simd::{Mask, Real};
+use crate::simd::{Mask, Real, inlined};
 
 /// The sums over the lights, which are white. Those that shadows darken come first, and the rest second.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +45,8 @@ pub struct PhongTerms<R> {
     pub emissive: V3<R>,
     /// The share of mirror reflection and what the mirror shows, if there is any.
     pub mirror: Option<(V3<R>, V3<R>)>,
+    /// The ambient and diffuse light before a map or the mesh's colours tint it, and the sum of the rest.
+    pub(super) parts: [V3<R>; 2],
     /// The result.
     pub light: V3<R>,
 }
@@ -53,8 +55,7 @@ pub struct PhongTerms<R> {
 struct Details<R> {
     normal: Option<V3<R>>,
     open: Openness<R>,
-    /// Whether the base colour may vary. It is read last, when few numbers have to outlive the call.
-    is_tinted: bool,
+    tint: Option<V3<R>>,
     specular: Option<V3<R>>,
     emissive: Option<V3<R>>,
 }
@@ -71,27 +72,28 @@ impl Shader<'_> {
     ) -> Incoming<R> {
         let zero = normal.x.splat(0.0);
         let shines = surface.material.specular != Vec3::ZERO && self.pass.stage.look.mode != Mode::Flat;
-        // R.V is also the dot product of L and the mirror image of V, which serves every light.
-        let mirrored_view = if shines { (-sight.normalize()).mirror(normal) } else { normal };
+        // R.V is also the dot product of L and the mirror image of V, which serves every light. Its square needs no
+        // root to bring V to length 1.
+        let (mirrored_view, sight_squared) = ((-sight).mirror(normal), sight.dot(sight));
         let mut sums = Incoming { diffuse: [zero; 2], specular: [zero; 2], fill: zero };
         let position = if self.lighting.has_local { position() } else { normal };
         for light in &self.lighting.lights {
             let towards =
                 if light.local { light.seen_from(position).0 } else { V3::constant(zero, light.place) };
-            let (n_dot_l, r_dot_v) = (normal.dot(towards), mirrored_view.dot(towards));
-            let glints = n_dot_l.above(0.0) & r_dot_v.above(surface.faintest_glint);
-            let diffuse = n_dot_l.at_least(0.0) * light.color.x;
+            let (n_dot_l, glint) = (normal.dot(towards), mirrored_view.dot(towards).at_least(0.0).squared());
+            let glints = n_dot_l.above(0.0) & glint.exceeds(sight_squared * surface.faintest_glint);
             let specular = match shines && glints.any() {
-                true => (pow(r_dot_v, zero.splat(surface.material.shininess)) * light.color.x).only(glints),
+                true => pow(glint / sight_squared, zero.splat(surface.material.shininess / 2.0)).only(glints),
                 false => zero,
             };
-            if light.shadowed {
-                (sums.diffuse[0], sums.specular[0]) =
-                    (sums.diffuse[0] + diffuse, sums.specular[0] + specular);
-            } else {
-                (sums.diffuse[1], sums.specular[1]) =
-                    (sums.diffuse[1] + diffuse, sums.specular[1] + specular);
-            }
+            let add = inlined(
+                #[inline(always)]
+                |sums: &mut Incoming<R>, k: usize| {
+                    sums.diffuse[k] = n_dot_l.at_least(0.0).times_plus(light.color.x, sums.diffuse[k]);
+                    sums.specular[k] = specular.times_plus(light.color.x, sums.specular[k]);
+                },
+            );
+            if light.shadowed { add(&mut sums, 0) } else { add(&mut sums, 1) }
         }
         if self.lighting.studio {
             sums.fill = fill(normal.along(self.lighting.to_studio.row(1)));
@@ -103,36 +105,52 @@ impl Shader<'_> {
     #[inline(always)]
     pub fn classic<R: Real>(&self, surface: &Surface, fragment: &Fragment<R>) -> PhongTerms<R> {
         let details = Details {
+            tint: fragment.tint(fragment.read(surface, Slot::BaseColor)),
             normal: fragment.bent_normal(surface, Slot::Normal),
             open: self.openness(fragment),
-            is_tinted: true,
             specular: fragment.read(surface, Slot::Specular),
             emissive: fragment.read(surface, Slot::Emissive),
         };
         let terms = self.phong(surface, fragment, &details);
-        let share = match self.pass.stage.options.reflect {
-            _ if !self.mirrors(surface) => return terms,
-            Some(share) => V3::grey(terms.light.x.splat(share)),
-            None => fragment.times(details.specular, surface.material.specular).saturate(),
-        };
-        let (image, light) = (self.mirror_image((-fragment.sight()).mirror(terms.normal)), terms.light);
-        PhongTerms { mirror: Some((share, image)), light: light + (image - light).times(share), ..terms }
+        if !self.mirrors(surface) {
+            return terms;
+        }
+        let share = self.mirror_share(fragment.times(details.specular, surface.material.specular));
+        let image = self.mirror_image((-fragment.sight()).mirror(terms.normal));
+        PhongTerms {
+            mirror: Some((share, image)),
+            light: terms.light.plus_times(image - terms.light, share),
+            ..terms
+        }
     }
 
     /// Whether a surface shows the environment in the classic modes.
     #[inline(always)]
-    pub(super) fn mirrors(&self, surface: &Surface) -> bool {
+    pub fn mirrors(&self, surface: &Surface) -> bool {
         let stage = self.pass.stage;
         stage.options.reflect.map_or(surface.material.mirror && stage.sky.is_some(), |share| share > 0.0)
     }
 
-    /// What [`Shader::shade`] gives where [`Shader::is_bare`] holds. With few cases in it, its numbers stay in registers.
+    /// How much of it such a surface shows, given its `Ks`.
     #[inline(always)]
-    pub fn bare<R: Real>(&self, surface: &Surface, fragment: &Fragment<R>, is_tinted: bool) -> V3<R> {
+    pub(super) fn mirror_share<R: Real>(&self, specular: V3<R>) -> V3<R> {
+        match self.pass.stage.options.reflect {
+            Some(share) => V3::grey(specular.x.splat(share)),
+            None => specular.saturate(),
+        }
+    }
+
+    /// The terms where [`Shader::is_bare`] holds, without a mirror's.
+    #[inline(always)]
+    pub(super) fn bare<R: Real>(
+        &self,
+        surface: &Surface,
+        fragment: &Fragment<R>,
+        tint: Option<V3<R>>,
+    ) -> PhongTerms<R> {
         let one = fragment.pixel[0].splat(1.0);
         let open = Openness { to_sky: one, to_lights: one };
-        let details = Details { normal: None, open, is_tinted, specular: None, emissive: None };
-        self.phong(surface, fragment, &details).light.saturate()
+        self.phong(surface, fragment, &Details { normal: None, open, tint, specular: None, emissive: None })
     }
 
     #[inline(always)]
@@ -165,18 +183,28 @@ impl Shader<'_> {
         let to_key =
             if self.lighting.studio { open.to_lights * (open.to_sky * 0.5 + 0.5) } else { open.to_lights };
         let lit = incoming.diffuse[0] * to_key + (incoming.diffuse[1] + incoming.fill) * open.to_sky;
-        let mut ambient = V3::grey(open.to_sky)
-            .tinted(material.ambient.unwrap_or(material.base_color) * stage.options.ambient);
-        let mut diffuse = V3::grey(lit).tinted(material.base_color);
-        if details.is_tinted
-            && let Some(tint) = fragment.tint(surface)
-        {
-            (ambient, diffuse) = (ambient.times(tint), diffuse.times(tint));
+        let glint = incoming.specular[0] * open.to_lights + incoming.specular[1] * open.to_sky;
+        let (base, shine) =
+            (V3::constant(lit, material.base_color), fragment.times(details.specular, material.specular));
+        let (mut ambient, mut diffuse) = (V3::grey(open.to_sky).tinted(surface.ambient), base * lit);
+        let (specular, emissive) = (shine * glint, fragment.times(details.emissive, material.emissive));
+        let (matt, rest) = (ambient.plus_scaled(base, lit), emissive.plus_scaled(shine, glint));
+        let mut light = matt + rest;
+        if let Some(tint) = details.tint {
+            (ambient, diffuse, light) =
+                (ambient.times(tint), diffuse.times(tint), rest.plus_times(matt, tint));
         }
-        let shine = fragment.times(details.specular, material.specular);
-        let specular = shine * (incoming.specular[0] * open.to_lights + incoming.specular[1] * open.to_sky);
-        let emissive = fragment.times(details.emissive, material.emissive);
-        let light = (emissive + ambient) + (diffuse + specular);
-        PhongTerms { normal, incoming, open, ambient, diffuse, specular, emissive, mirror: None, light }
+        PhongTerms {
+            normal,
+            incoming,
+            open,
+            ambient,
+            diffuse,
+            specular,
+            emissive,
+            mirror: None,
+            parts: [matt, rest],
+            light,
+        }
     }
 }

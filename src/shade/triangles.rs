@@ -8,7 +8,7 @@ use crate::math::{V3, normal_matrix, srgb_byte, v3};
 use crate::options::{Gamma, Mode};
 use crate::prepare::{Shape, Surface};
 use crate::scene::{Attribute, Slot};
-use crate::simd::{Int, Real, three};
+use crate::simd::{Int, Mask, Real, inlined, three};
 
 /// Something that changes across a triangle: its value at the first corner, and the way to the other two.
 #[derive(Clone, Copy, Debug)]
@@ -153,7 +153,7 @@ impl<R: Real> Triangles<R> {
                 #[inline(always)]
                 |k| v3(uvs[k][0], uvs[k][1], like.splat(0.0)),
             ));
-            self.uv_steps[set] = self.steps(&self.uvs[set], shader.pass.view.focal);
+            self.uv_steps[set] = self.steps(&self.uvs[set], shader.pass.view.per_focal);
         }
 
         let tangents = if mesh.tangents.is_empty() { &derived.tangents } else { &mesh.tangents };
@@ -226,7 +226,7 @@ impl<R: Real> Triangles<R> {
 
     /// See [`Triangles::uv_steps`].
     #[inline(always)]
-    fn steps(&self, uvs: &Varying<R>, focal: [f32; 2]) -> [V3<R>; 2] {
+    fn steps(&self, uvs: &Varying<R>, per_focal: [f32; 2]) -> [V3<R>; 2] {
         let [first, second, third] = self.weights;
         let (across, down) = (
             uvs.to_second * second.x + uvs.to_third * third.x,
@@ -234,8 +234,8 @@ impl<R: Real> Triangles<R> {
         );
         let total = first + second + third;
         [
-            V3 { z: total.x, ..across } * total.x.splat(1.0 / focal[0]),
-            V3 { z: total.y, ..down } * total.x.splat(-1.0 / focal[1]),
+            V3 { z: total.x, ..across } * total.x.splat(per_focal[0]),
+            V3 { z: total.y, ..down } * total.x.splat(-per_focal[1]),
         ]
     }
 
@@ -244,22 +244,29 @@ impl<R: Real> Triangles<R> {
     fn corner_normals(&self, source: &Source<R>, normals: &Attribute<Vec3>, side: R) -> [V3<R>; 3] {
         let (placed, Varying { first, to_second, to_third }) = (source.placed, self.position);
         let is_triangle = placed.draw.shape == Shape::Triangles;
-        let own = match is_triangle {
-            true => to_second.cross(to_third).normalize() * if placed.mirrored { -side } else { side },
-            false => V3::constant(side, Vec3::Z),
-        };
+        let own = inlined(
+            #[inline(always)]
+            || match is_triangle {
+                true => to_second.cross(to_third).normalize() * if placed.mirrored { -side } else { side },
+                false => V3::constant(side, Vec3::Z),
+            },
+        );
         if !source.has(normals) || is_triangle && placed.pass.stage.look.mode == Mode::Flat {
-            return [own; 3];
+            return [own(); 3];
         }
-        let (corners, mut unit) = (source.corners(normals), [own; 3]);
-        for (normal, corner) in unit.iter_mut().zip(corners) {
-            let given = V3::<R>::gather(&normals.values, corner).turned(&self.normal_to_view);
-            let sight = if placed.pass.view.perspective { first } else { -own };
-            let side = if is_triangle { side } else { R::select(given.dot(sight).above(0.0), -side, side) };
-            let length_squared = given.dot(given);
-            *normal = V3::select(length_squared.above(1e-30), given * (side / length_squared.sqrt()), own);
-        }
-        unit
+        let sight = if placed.pass.view.perspective { first } else { V3::constant(side, Vec3::NEG_Z) };
+        let corners = source.corners(normals);
+        three(
+            #[inline(always)]
+            |k| {
+                let given = V3::<R>::gather(&normals.values, corners[k]).turned(&self.normal_to_view);
+                let side =
+                    if is_triangle { side } else { R::select(given.dot(sight).above(0.0), -side, side) };
+                let length_squared = given.dot(given);
+                let (unit, is_valid) = (given * (side / length_squared.sqrt()), length_squared.above(1e-30));
+                if (!is_valid).any() { V3::select(is_valid, unit, own()) } else { unit }
+            },
+        )
     }
 
     #[inline(always)]

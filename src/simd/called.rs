@@ -4,7 +4,7 @@
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use super::shuffle::Picker;
-use super::{Int, LANES, Mask, Real, Simd, Vectors, Wide, WideInt, WideMask};
+use super::{Int, LANES, Mask, Operand, Real, Simd, Vectors, Wide, WideInt, WideMask};
 
 /// Does what `T` does.
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +46,13 @@ macro_rules! methods {
     )*};
 }
 
+impl<S: Simd> Operand<f32> for Called<Wide<S>> {
+    #[inline(always)]
+    fn operand(self, value: f32) -> Self {
+        Real::splat(self, value)
+    }
+}
+
 impl<S: Simd> Real for Called<Wide<S>> {
     const LANES: usize = LANES;
     type Int = Called<WideInt<S>>;
@@ -55,6 +62,7 @@ impl<S: Simd> Real for Called<Wide<S>> {
     methods! { Real:
         splat(; value: f32) -> Self;
         load_ints(; values: &[u32]) -> Self::Int;
+        fused(factor: Self, addend: Self) -> Self;
         sqrt() -> Self;
         abs() -> Self;
         floor() -> Self;
@@ -70,9 +78,6 @@ impl<S: Simd> Real for Called<Wide<S>> {
     #[inline(never)]
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
         Called(Real::select(mask.0, yes.0, no.0))
-    }
-    fn exact_cross(a: Self, b: Self, c: Self, d: Self) -> Self {
-        Called(Real::exact_cross(a.0, b.0, c.0, d.0))
     }
     fn lane(&self, lane: usize) -> f32 {
         self.0[lane]

@@ -3,9 +3,10 @@
 #![allow(unsafe_code)]
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f64x8, u32x16};
+use fearless_simd::{f32x4, f64x2, f64x8, u32x16};
 
-use super::{LANES, Lanes, Wide, WideInt, columns_of, inlined};
+use super::shuffle::{look_up, transposed};
+use super::{LANES, Lanes, Wide, WideInt, inlined};
 
 /// The lanes of a vector, for use one by one.
 #[repr(align(64))]
@@ -78,29 +79,54 @@ fn twos<S: Simd>(index: WideInt<S>, cells: &[f32]) -> [Wide<S>; 2] {
 /// Those, and the two that lie `stride` further on.
 #[inline(always)]
 pub(super) fn squares<S: Simd>(index: WideInt<S>, stride: usize, cells: &[f32]) -> [Wide<S>; 4] {
-    let (windows, mut upper, mut lower) =
-        (Windows::new(index, stride + 2, cells), [0.0; LANES], [0.0; LANES]);
-    for lane in 0..LANES {
-        let window = windows.of(lane);
-        (upper[lane], lower[lane]) = (pair(window), pair(&window[stride..]));
+    if let Some(squares) = close_squares(index, stride, cells) {
+        return squares;
     }
-    let ([a, b], [c, d]) = (unpair(index.simd, &upper), unpair(index.simd, &lower));
-    [a, b, c, d]
+    let windows = Windows::new(index, stride + 2, cells);
+    transposed(
+        #[inline(always)]
+        |lane| {
+            let window = windows.of(lane);
+            f64x2::simd_from(index.simd, [pair(window), pair(&window[stride..])]).bitcast()
+        },
+    )
+}
+
+/// The same where all the squares lie among 4x4 cells, as they do on a magnified texture. Then those are read once.
+#[inline(always)]
+fn close_squares<S: Simd>(index: WideInt<S>, stride: usize, cells: &[f32]) -> Option<[Wide<S>; 4]> {
+    if stride != 16 || S::f32s::LEN < 8 {
+        return None;
+    }
+    // Lane 5 is a pixel near the middle of its block. Each offset then has a row and a column as its hex digits.
+    let (simd, corner) = (index.simd, index[5] - 0x11);
+    let offsets = index - corner;
+    if !((offsets | (offsets + 0x11)) & !0x33).simd_eq(0).all_true() {
+        return None;
+    }
+    let cells = cells.get(corner as usize..)?.first_chunk::<0x34>()?;
+    let row = inlined(
+        #[inline(always)]
+        |row: usize| f32x4::from_slice(simd, &cells[16 * row..][..4]),
+    );
+    let (window, places) =
+        (row(0).combine(row(1)).combine(row(2).combine(row(3))), (offsets | offsets >> 2) & 15);
+    Some([
+        look_up(&window, places),
+        look_up(&window, places + 1),
+        look_up(&window, places + 4),
+        look_up(&window, places + 5),
+    ])
 }
 
 /// `cells[index]` and the three cells after it.
 #[inline(always)]
 fn fours<S: Simd>(index: WideInt<S>, cells: &[f32]) -> [Wide<S>; 4] {
     let windows = Windows::new(index, 4, cells);
-    let row = inlined(
+    transposed(
         #[inline(always)]
-        |lane: usize| f32x4::from_slice(index.simd, windows.of(lane)),
-    );
-    let quarter = inlined(
-        #[inline(always)]
-        |lane: usize| row(lane).combine(row(lane + 1)).combine(row(lane + 2).combine(row(lane + 3))),
-    );
-    columns_of([quarter(0), quarter(4), quarter(8), quarter(12)])
+        |lane| f32x4::from_slice(index.simd, windows.of(lane)),
+    )
 }
 
 /// The columns of `rows[index]`, for rows of two to four numbers.
@@ -113,13 +139,13 @@ pub(super) fn rows<S: Simd, const N: usize>(index: WideInt<S>, rows: &[[f32; N]]
         _ => {
             // Three numbers are two loads and four are one, but the last row has no fourth to spare.
             let last = rows.len() - 1;
-            for k in 0..N {
-                columns[k] = index.simd.real(rows[last][k]);
-            }
             if last > 0 {
-                let (before_last, spared) = (index.simd_lt(last as i32), fours((index << 1) + index, cells));
+                columns.copy_from_slice(&fours((index << 1) + index, cells)[..N]);
+            }
+            let is_last = index.bitcast::<u32x16<S>>().simd_ge(last as u32);
+            if is_last.any_true() {
                 for k in 0..N {
-                    columns[k] = before_last.select(spared[k], columns[k]);
+                    columns[k] = is_last.select(index.simd.real(rows[last][k]), columns[k]);
                 }
             }
         }

@@ -4,6 +4,7 @@
 //! why every function and closure that touches a vector is `#[inline(always)]`.
 
 mod called;
+mod columns;
 mod gather;
 #[cfg(target_arch = "x86_64")]
 mod pair;
@@ -17,8 +18,9 @@ use std::sync::LazyLock;
 use fearless_simd::Level;
 pub use fearless_simd::Simd;
 
+pub use columns::Columns;
 pub use gather::prefetch;
-pub use real::{Int, Mask, Real};
+pub use real::{Int, Mask, Operand, Real};
 pub use shuffle::{append_where, columns_of, interleave_four, rows_of_blocks};
 pub use wide::{LANES, Lanes, Wide, WideInt, WideMask, cross_shifted, set_bits};
 pub use widest::{Vectors, Widest};
@@ -125,6 +127,13 @@ macro_rules! vectorized {
     }};
 }
 pub(crate) use vectorized;
+
+/// The most items of [`Several`].
+pub const SEVERAL: usize = 8;
+
+/// A few vectors' worth of values, which fit in the nearest cache. In a long formula each result waits for the one
+/// before it. Run over these as a few short loops, it lets the CPU start on the next value while it waits.
+pub type Several<T> = arrayvec::ArrayVec<T, SEVERAL>;
 
 /// Like `std::array::from_fn` for three items, but sure to be inlined.
 #[inline(always)]

@@ -6,7 +6,7 @@
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use super::shuffle::pick_of_two;
-use super::{Int, LANES, Mask, Real, Simd, Vectors, Wide, WideInt, WideMask};
+use super::{Int, LANES, Mask, Operand, Real, Simd, Vectors, Wide, WideInt, WideMask};
 
 /// The lanes of the first, and then those of the second.
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +75,13 @@ macro_rules! for_both {
     )*};
 }
 
+impl<S: Simd> Operand<f32> for Pair<Wide<S>> {
+    #[inline(always)]
+    fn operand(self, value: f32) -> Self {
+        Real::splat(self, value)
+    }
+}
+
 impl<S: Simd> Real for Pair<Wide<S>> {
     const LANES: usize = 2 * LANES;
     type Int = Pair<WideInt<S>>;
@@ -83,6 +90,7 @@ impl<S: Simd> Real for Pair<Wide<S>> {
 
     for_both! { Real:
         splat(; value: f32) -> Self;
+        fused(factor: Self, addend: Self) -> Self;
         sqrt() -> Self;
         abs() -> Self;
         floor() -> Self;
@@ -98,10 +106,6 @@ impl<S: Simd> Real for Pair<Wide<S>> {
     #[inline(always)]
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
         Pair(Real::select(mask.0, yes.0, no.0), Real::select(mask.1, yes.1, no.1))
-    }
-    #[inline(always)]
-    fn exact_cross(a: Self, b: Self, c: Self, d: Self) -> Self {
-        Pair(Real::exact_cross(a.0, b.0, c.0, d.0), Real::exact_cross(a.1, b.1, c.1, d.1))
     }
     #[inline(always)]
     fn lane(&self, lane: usize) -> f32 {

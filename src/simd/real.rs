@@ -14,6 +14,8 @@ pub trait Real:
     + Add<f32, Output = Self>
     + Sub<f32, Output = Self>
     + Mul<f32, Output = Self>
+    + Operand<Self>
+    + Operand<f32>
 {
     /// How many lanes it has.
     const LANES: usize;
@@ -26,6 +28,8 @@ pub trait Real:
 
     /// `value` in every lane. `self` only shows which instruction set is in use.
     fn splat(self, value: f32) -> Self;
+    /// What [`Real::times_plus`] does.
+    fn fused(self, factor: Self, addend: Self) -> Self;
     /// The square root.
     fn sqrt(self) -> Self;
     /// The magnitude.
@@ -44,8 +48,6 @@ pub trait Real:
     fn reaches(self, other: Self) -> Self::Mask;
     /// `yes` where `mask` holds and `no` elsewhere.
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
-    /// `a * b - c * d` of whole numbers, rounded only once, so that its sign is right.
-    fn exact_cross(a: Self, b: Self, c: Self, d: Self) -> Self;
     /// Rounds towards zero. CPUs disagree about values that do not fit, so clamp first.
     fn truncate(self) -> Self::Int;
     /// The bits that store the number.
@@ -61,6 +63,15 @@ pub trait Real:
     /// Runs `work` as a function of its own, so that large code need not be copied to each caller.
     fn outlined<T>(self, work: impl FnOnce() -> T) -> T;
 
+    /// `self * factor + addend`, rounded only once. It is one instruction with AVX2, AVX-512 and NEON; older CPUs
+    /// work out the same bits the long way.
+    #[inline(always)]
+    fn times_plus<F, A>(self, factor: F, addend: A) -> Self
+    where
+        Self: Operand<F> + Operand<A>,
+    {
+        self.fused(self.operand(factor), self.operand(addend))
+    }
     /// No less than `low`, which NaN also becomes.
     #[inline(always)]
     fn at_least(self, low: f32) -> Self {
@@ -80,6 +91,11 @@ pub trait Real:
     #[inline(always)]
     fn above(self, value: f32) -> Self::Mask {
         self.exceeds(self.splat(value))
+    }
+    /// Where `self < other` or `self > other`.
+    #[inline(always)]
+    fn differs(self, other: Self) -> Self::Mask {
+        (self - other).abs().above(0.0)
     }
     /// Where `self < value`.
     #[inline(always)]
@@ -109,7 +125,20 @@ pub trait Real:
     /// From `self` at `share` 0 to `other` at 1.
     #[inline(always)]
     fn mix(self, other: Self, share: Self) -> Self {
-        self + (other - self) * share
+        (other - self).times_plus(share, self)
+    }
+}
+
+/// Lets a method take either a number for each lane or one for all, as the operators do.
+pub trait Operand<T> {
+    /// `value` as lanes.
+    fn operand(self, value: T) -> Self;
+}
+
+impl<R: Copy> Operand<R> for R {
+    #[inline(always)]
+    fn operand(self, value: R) -> R {
+        value
     }
 }
 
@@ -161,6 +190,9 @@ impl Real for f32 {
     fn splat(self, value: f32) -> f32 {
         value
     }
+    fn fused(self, factor: f32, addend: f32) -> f32 {
+        self.mul_add(factor, addend)
+    }
     fn sqrt(self) -> f32 {
         f32::sqrt(self)
     }
@@ -187,9 +219,6 @@ impl Real for f32 {
     }
     fn select(mask: bool, yes: f32, no: f32) -> f32 {
         if mask { yes } else { no }
-    }
-    fn exact_cross(a: f32, b: f32, c: f32, d: f32) -> f32 {
-        (f64::from(a) * f64::from(b) - f64::from(c) * f64::from(d)) as f32
     }
     fn truncate(self) -> i32 {
         self as i32

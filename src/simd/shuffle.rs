@@ -3,7 +3,7 @@
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64::{
     __m256, __m256i, __m512, __m512i, _mm_cvtsi64_si128, _mm256_cvtepu8_epi32, _mm256_permutevar8x32_ps,
-    _mm512_permutex2var_ps,
+    _mm256_unpackhi_ps, _mm256_unpacklo_ps, _mm512_permutex2var_ps, _mm512_unpackhi_ps, _mm512_unpacklo_ps,
 };
 
 use fearless_simd::prelude::*;
@@ -191,6 +191,57 @@ pub fn columns_of<S: Simd>(quarters: [Wide<S>; 4]) -> [Wide<S>; 4] {
     let ((x, z), (y, w)) = (low.0.deinterleave(high.0), low.1.deinterleave(high.1));
     [x, y, z, w]
 }
+
+/// The columns of the rows that `row` gives for each lane. No number has to leave its group of four lanes.
+#[inline(always)]
+pub(super) fn transposed<S: Simd>(mut row: impl FnMut(usize) -> f32x4<S>) -> [Wide<S>; 4] {
+    let mut every_fourth = super::inlined(
+        #[inline(always)]
+        |lane: usize| row(lane).combine(row(lane + 4)).combine(row(lane + 8).combine(row(lane + 12))),
+    );
+    let ([a, b], [c, d]) =
+        (zip_in_fours(every_fourth(0), every_fourth(2)), zip_in_fours(every_fourth(1), every_fourth(3)));
+    let ([x, y], [z, w]) = (zip_in_fours(a, c), zip_in_fours(b, d));
+    [x, y, z, w]
+}
+
+/// Interleaves each group of four lanes with the other vector's.
+#[inline(always)]
+fn zip_in_fours<S: Simd>(a: Wide<S>, b: Wide<S>) -> [Wide<S>; 2] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = a.simd.level().as_avx512() {
+        let [low, high] = zip_avx512(avx512, a.into(), b.into());
+        return [low.simd_into(a.simd), high.simd_into(a.simd)];
+    }
+    let (first, second) =
+        (zip_in_two_fours(a.split().0, b.split().0), zip_in_two_fours(a.split().1, b.split().1));
+    [first[0].combine(second[0]), first[1].combine(second[1])]
+}
+
+#[inline(always)]
+fn zip_in_two_fours<S: Simd>(a: f32x8<S>, b: f32x8<S>) -> [f32x8<S>; 2] {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = a.simd.level().as_avx2() {
+        let [low, high] = zip_avx2(avx2, a.into(), b.into());
+        return [low.simd_into(a.simd), high.simd_into(a.simd)];
+    }
+    let (first, second) = (a.split().0.interleave(b.split().0), a.split().1.interleave(b.split().1));
+    [first.0.combine(second.0), first.1.combine(second.1)]
+}
+
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn zip_avx512(_avx512: Avx512, a: __m512, b: __m512) -> [__m512; 2] {
+        [_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b)]
+    }
+);
+
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn zip_avx2(_avx2: Avx2, a: __m256, b: __m256) -> [__m256; 2] {
+        [_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b)]
+    }
+);
 
 /// The four rows of four 4x4 blocks that lie side by side.
 #[inline(always)]

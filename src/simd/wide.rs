@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x16, i32x16, mask32x16};
 
-use super::shuffle::{Picker, columns_of, look_up};
-use super::{Int, Mask, Real, gather};
+use super::shuffle::{Picker, look_up, transposed};
+use super::{Int, Mask, Operand, Real, gather};
 
 /// How many numbers a vector holds.
 pub const LANES: usize = 16;
@@ -22,6 +22,19 @@ fn orders_like_x86(simd: impl Simd) -> bool {
     cfg!(target_arch = "x86_64") && !simd.level().is_fallback()
 }
 
+/// Without one, [`Real::fused`] is too long to copy to each caller.
+#[inline(always)]
+fn has_fused_instruction<S: Simd>(simd: S) -> bool {
+    S::f32s::LEN > 4 || cfg!(target_arch = "aarch64") && !simd.level().is_fallback()
+}
+
+impl<S: Simd> Operand<f32> for Wide<S> {
+    #[inline(always)]
+    fn operand(self, value: f32) -> Self {
+        Real::splat(self, value)
+    }
+}
+
 impl<S: Simd> Real for Wide<S> {
     const LANES: usize = LANES;
     type Int = WideInt<S>;
@@ -31,6 +44,16 @@ impl<S: Simd> Real for Wide<S> {
     #[inline(always)]
     fn splat(self, value: f32) -> Self {
         self.simd.splat_f32x16(value)
+    }
+    #[inline(always)]
+    fn fused(self, factor: Self, addend: Self) -> Self {
+        match has_fused_instruction(self.simd) {
+            true => self.mul_add_precise(factor, addend),
+            false => self.outlined(
+                #[inline(always)]
+                || self.mul_add_precise(factor, addend),
+            ),
+        }
     }
     #[inline(always)]
     fn sqrt(self) -> Self {
@@ -69,11 +92,6 @@ impl<S: Simd> Real for Wide<S> {
         mask.select(yes, no)
     }
     #[inline(always)]
-    fn exact_cross(a: Self, b: Self, c: Self, d: Self) -> Self {
-        let (a, b, c, d) = (a.widen(), b.widen(), c.widen(), d.widen());
-        (a.0 * b.0 - c.0 * d.0).narrow(a.1 * b.1 - c.1 * d.1)
-    }
-    #[inline(always)]
     fn truncate(self) -> WideInt<S> {
         self.to_int()
     }
@@ -98,15 +116,10 @@ impl<S: Simd> Real for Wide<S> {
     }
     #[inline(always)]
     fn load_rows(self, mut row: impl FnMut(usize) -> [f32; 4]) -> [Self; 4] {
-        let mut quarters = [self; 4];
-        for (quarter, rows) in quarters.iter_mut().enumerate() {
-            let a = f32x4::simd_from(self.simd, row(4 * quarter));
-            let b = f32x4::simd_from(self.simd, row(4 * quarter + 1));
-            let c = f32x4::simd_from(self.simd, row(4 * quarter + 2));
-            let d = f32x4::simd_from(self.simd, row(4 * quarter + 3));
-            *rows = a.combine(b).combine(c.combine(d));
-        }
-        columns_of(quarters)
+        transposed(
+            #[inline(always)]
+            |lane| f32x4::simd_from(self.simd, row(lane)),
+        )
     }
     #[inline(always)]
     fn outlined<T>(self, work: impl FnOnce() -> T) -> T {
@@ -170,6 +183,11 @@ pub trait Lanes: Simd {
     #[inline(always)]
     fn ints(self, values: &[i32]) -> WideInt<Self> {
         WideInt::from_slice(self, &values[..LANES])
+    }
+    /// Whether one instruction spreads the first lanes of a vector over those of a mask.
+    #[inline(always)]
+    fn expands_quickly(self) -> bool {
+        Self::f32s::LEN == LANES
     }
     /// 0, 1, 2 and so on to 15.
     #[inline(always)]

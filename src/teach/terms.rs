@@ -4,7 +4,6 @@ use glam::Vec3;
 
 use crate::geometry::Placed;
 use crate::math::V3;
-
 use crate::prepare::Surface;
 use crate::reference;
 use crate::shade::{Fragment, Model, Openness, Shader, Substance, SurfacePoint, Triangles};

@@ -61,11 +61,11 @@ impl Texture {
     pub(super) fn fill_border(&mut self, level: usize, source: impl Fn([usize; 2]) -> [usize; 2]) {
         let Self { layout, texels } = self;
         let [columns, rows] = layout.bordered(level);
-        let side = rows / layout.faces;
+        let (side, places) = (rows / layout.faces, layout.level(0.0, level));
         for row in 0..rows {
             let step = if (row + 1) % side < 2 { 1 } else { columns - 1 };
             for place in (0..columns).step_by(step).map(|column| [column, row]) {
-                let texel = texels[layout.level(0.0, level).index(source(place).map(|k| k as f32)) as usize];
+                let texel = texels[places.index(source(place).map(|k| k as f32)) as usize];
                 layout.copies(level, place).for_each(|index| texels[index] = texel);
             }
         }

@@ -71,26 +71,28 @@ impl Encoding {
         match self {
             Self::Linear => sum_of_four(
                 #[inline(always)]
-                |k| channels(k, 10) * weights[k],
+                |k| (channels(k, 10), V3::grey(weights[k])),
             )
             .tinted(1.0 / (shifts(10) * ONE)),
             Self::Root => sum_of_four(
                 #[inline(always)]
-                |k| channels(k, 10).times(channels(k, 10)) * weights[k],
+                |k| (channels(k, 10), channels(k, 10) * weights[k]),
             )
             .tinted(1.0 / (shifts(10) * shifts(10) * (ONE * ONE))),
             Self::Bright => sum_of_four(
                 #[inline(always)]
-                |k| channels(k, 9) * (weights[k] * step::<R>(texels[k] >> 27 & 31)),
+                |k| (channels(k, 9), V3::grey(weights[k] * step::<R>(texels[k] >> 27 & 31))),
             )
             .tinted(1.0 / shifts(9)),
         }
     }
 }
 
+/// The sum of four products.
 #[inline(always)]
-fn sum_of_four<R: Real>(term: impl Fn(usize) -> V3<R>) -> V3<R> {
-    (term(0) + term(1)) + (term(2) + term(3))
+fn sum_of_four<R: Real>(factors: impl Fn(usize) -> (V3<R>, V3<R>)) -> V3<R> {
+    let [a, b, c, d] = [factors(0), factors(1), factors(2), factors(3)];
+    a.0.times(a.1).plus_times(b.0, b.1).plus_times(c.0, c.1).plus_times(d.0, d.1)
 }
 
 /// What one code of a `Bright` texel is worth.

@@ -176,10 +176,12 @@ impl<R: Real> Level<R> {
     #[inline(always)]
     pub fn index(&self, [column, row]: [R; 2]) -> R::Int {
         let [width, height] = [OWN[0] as f32, OWN[1] as f32];
-        let (across, down) =
-            (((column + 0.5) * (1.0 / width)).floor(), ((row + 0.5) * (1.0 / height)).floor());
-        let within = (row - down * height) * PATCH_WIDTH as f32 + (column - across * width);
-        self.start + ((down * self.patches_across + across).truncate() << PATCH.ilog2()) + within.truncate()
+        let across = column.times_plus(1.0 / width, 0.5 / width).floor();
+        let down = row.times_plus(1.0 / height, 0.5 / height).floor();
+        // Each of the two parts is small enough for a float to hold exactly.
+        let in_band = down.times_plus(-height, row).times_plus(PATCH_WIDTH as f32, column);
+        let in_band = across.times_plus(PATCH as f32 - width, in_band);
+        self.start + ((down * self.patches_across).truncate() << PATCH.ilog2()) + in_band.truncate()
     }
 }
 

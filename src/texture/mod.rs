@@ -4,6 +4,7 @@ mod build;
 mod encoding;
 mod layout;
 mod lobe;
+mod lookup;
 mod mips;
 mod pixels;
 mod prefilter;
@@ -18,7 +19,7 @@ pub use pixels::Content;
 pub use prefilter::BlurredSky;
 pub use reflectance::Reflectance;
 pub(crate) use sample::wrap;
-pub use sample::{Filtering, Footprint};
+pub use sample::{Detail, Filtering, Footprint, Samples};
 pub use sky::Sky;
 
 use layout::Layout;

@@ -1,11 +1,14 @@
 //! Reads a texture at a point, through a filter that suits how large the pixel is on it.
 //! Coordinates run from 0 to 1, across and down.
 
+use arrayvec::ArrayVec;
+
 use super::Texture;
-use super::layout::{Layout, Level, PATCH_WIDTH};
+use super::layout::Level;
+use super::lookup::Lookup;
 use crate::math::V3;
 use crate::scene::{TexelFilter, Wrap};
-use crate::simd::{Int, Mask, Real};
+use crate::simd::{Int, Mask, Real, SEVERAL, Several, inlined};
 
 /// A pixel's place on a texture, and how far the next pixel across and down is from it.
 #[derive(Clone, Copy, Debug)]
@@ -31,11 +34,98 @@ pub struct Filtering {
     pub anisotropy: f32,
 }
 
+/// A footprint in a texture's own terms.
+#[derive(Clone, Copy, Debug)]
+pub struct Detail<R> {
+    /// The mip level whose texels are as large as the pixel.
+    pub level: R,
+    /// How many lookups it takes to cover the footprint's longer side.
+    pub taps: R,
+    /// That side, if it takes more than one.
+    side: [R; 2],
+}
+
+/// Does what [`Texture::sample`] does for [`Several`] footprints, whose texels arrive while the caller works on.
+pub struct Samples<'a, R: Real> {
+    texture: &'a Texture,
+    /// Lookups that are yet to be read, each with the place of its sum.
+    pending: ArrayVec<(usize, Lookup<R>), { 2 * SEVERAL }>,
+    sums: Several<V3<R>>,
+}
+
+impl<'a, R: Real> Samples<'a, R> {
+    /// None as yet.
+    #[inline(always)]
+    pub fn new(texture: &'a Texture) -> Self {
+        Self { texture, pending: ArrayVec::new(), sums: Several::new() }
+    }
+
+    /// Asks for one more.
+    #[inline(always)]
+    pub fn ask(&mut self, footprint: &Footprint<R>, filtering: &Filtering) {
+        let (texture, place) = (self.texture, self.sums.len());
+        self.sums.push(V3::grey(footprint.at[0].splat(0.0)));
+        texture.for_each_lookup(
+            footprint,
+            filtering,
+            #[inline(always)]
+            |lookup| {
+                if self.pending.is_full() {
+                    self.read_pending();
+                }
+                self.pending.push((place, lookup));
+            },
+        );
+    }
+
+    /// The values of the one or more that were asked for.
+    #[inline(always)]
+    pub fn values(&mut self) -> &[V3<R>] {
+        self.read_pending();
+        &self.sums
+    }
+
+    #[inline(always)]
+    fn read_pending(&mut self) {
+        let Self { texture: Texture { layout, texels }, pending, sums } = self;
+        sums[0].x.outlined(
+            #[inline(always)]
+            || {
+                for (_, lookup) in &*pending {
+                    lookup.prefetch(texels);
+                }
+                for (place, lookup) in &*pending {
+                    sums[*place] = sums[*place] + lookup.value(layout, texels);
+                }
+                pending.clear();
+            },
+        );
+    }
+}
+
 impl Texture {
     /// The average value under a pixel.
     #[inline(always)]
     pub fn sample<R: Real>(&self, footprint: &Footprint<R>, filtering: &Filtering) -> V3<R> {
-        let (level, taps, [du, dv]) = self.level_of_detail(footprint, filtering.anisotropy);
+        let mut sum = V3::grey(footprint.at[0].splat(0.0));
+        self.for_each_lookup(
+            footprint,
+            filtering,
+            #[inline(always)]
+            |lookup| sum = sum + lookup.value(&self.layout, &self.texels),
+        );
+        sum
+    }
+
+    /// Visits the lookups whose sum is the average value under a pixel.
+    #[inline(always)]
+    fn for_each_lookup<R: Real>(
+        &self,
+        footprint: &Footprint<R>,
+        filtering: &Filtering,
+        mut visit: impl FnMut(Lookup<R>),
+    ) {
+        let (at, Detail { level, taps, side: [du, dv] }) = (footprint.at, self.detail(footprint, filtering));
         let minified = level.above(0.0);
         let nearest = match (filtering.magnify, filtering.minify) {
             (TexelFilter::Linear, TexelFilter::Linear) => None,
@@ -43,32 +133,29 @@ impl Texture {
             (TexelFilter::Nearest, TexelFilter::Linear) => Some(!minified),
             (TexelFilter::Nearest, TexelFilter::Nearest) => Some(minified | !minified),
         };
-        let (mut at, stretched) = (footprint.at, taps.above(1.0).any());
+        let stretched = taps.above(1.0).any();
         if !stretched && (filtering.between_levels.is_none() || !minified.any()) {
-            return self.layout.bilinear(
-                &self.texels,
-                self.layout.level(level, 0),
-                self.wrapped(at),
-                None,
-                nearest,
-            );
+            return visit(Lookup::new(self.layout.level(level, 0), self.wrapped(at), None, nearest));
         }
         let level = match filtering.between_levels {
             Some(TexelFilter::Linear) => level,
             Some(TexelFilter::Nearest) => level.nearest(),
             None => level.splat(0.0),
         };
-        if !stretched {
-            return self.trilinear(self.wrapped(at), None, level, nearest);
+        let (mut at, mut share, mut tap) = (at, taps, 0.0);
+        if stretched {
+            share = taps.inverse();
+            at = [at[0] + du * (share * 0.5 - 0.5), at[1] + dv * (share * 0.5 - 0.5)];
         }
-
-        let (mut sum, mut tap, share) = (V3::grey(level.splat(0.0)), 0.0, taps.inverse());
-        at = [at[0] + du * (share * 0.5 - 0.5), at[1] + dv * (share * 0.5 - 0.5)];
         while taps.above(tap).any() {
-            sum = sum + self.trilinear(self.wrapped(at), None, level, nearest) * share.only(taps.above(tap));
-            (at, tap) = ([at[0] + du * share, at[1] + dv * share], tap + 1.0);
+            let (wrapped, weight) = (self.wrapped(at), share.only(taps.above(tap)));
+            self.for_both_levels(
+                level,
+                #[inline(always)]
+                |level, blend| visit(Lookup::new(level, wrapped, None, nearest).times(weight * blend)),
+            );
+            (at, tap) = ([du.times_plus(share, at[0]), dv.times_plus(share, at[1])], tap + 1.0);
         }
-        sum
     }
 
     #[inline(always)]
@@ -76,46 +163,62 @@ impl Texture {
         [wrap(u, self.layout.wrap[0]), wrap(v, self.layout.wrap[1])]
     }
 
-    /// The mip level whose texels are as large as the pixel, with the number of lookups that it takes to
-    /// cover the footprint's longer side, and that side. It follows `EXT_texture_filter_anisotropic`.
+    /// How large a footprint is on this texture. It follows `EXT_texture_filter_anisotropic`.
     #[inline(always)]
-    pub fn level_of_detail<R: Real>(&self, footprint: &Footprint<R>, anisotropy: f32) -> (R, R, [R; 2]) {
+    pub fn detail<R: Real>(
+        &self,
+        footprint: &Footprint<R>,
+        &Filtering { anisotropy, .. }: &Filtering,
+    ) -> Detail<R> {
         let ([width, height], Footprint { across, down, .. }) = (self.size(), footprint);
-        let wide = ((across[0] * width).squared() + (across[1] * height).squared()).at_least(1e-12);
-        let tall = ((down[0] * width).squared() + (down[1] * height).squared()).at_least(1e-12);
+        let length_squared = inlined(
+            #[inline(always)]
+            |&[u, v]: &[R; 2]| (u * width).times_plus(u * width, (v * height).times_plus(v * height, 1e-12)),
+        );
+        let (wide, tall) = (length_squared(across), length_squared(down));
         let longer = wide.greater(tall).at_most(1e12);
         if anisotropy <= 1.0 {
-            return (rough_log2(longer) * 0.5, wide.splat(1.0), [wide.splat(0.0); 2]);
+            return Detail {
+                level: rough_log2(longer) * 0.5,
+                taps: wide.splat(1.0),
+                side: [wide.splat(0.0); 2],
+            };
         }
         let taps =
             (longer / wide.lesser(tall).at_least(1.0)).sqrt().nearest().at_least(1.0).at_most(anisotropy);
         let is_wide = wide.exceeds(tall);
         let side = [R::select(is_wide, across[0], down[0]), R::select(is_wide, across[1], down[1])];
-        (
-            rough_log2(longer / taps.squared()) * 0.5,
+        Detail {
+            level: rough_log2(longer / taps.squared()) * 0.5,
             taps,
-            [side[0].only(taps.above(1.0)), side[1].only(taps.above(1.0))],
-        )
+            side: [side[0].only(taps.above(1.0)), side[1].only(taps.above(1.0))],
+        }
+    }
+
+    /// Visits the two levels on either side of `level`, with the share of each.
+    #[inline(always)]
+    fn for_both_levels<R: Real>(&self, level: R, mut visit: impl FnMut(Level<R>, R)) {
+        let last = (self.layout.levels - 1) as f32;
+        let level = level.at_least(0.0).at_most(last);
+        let (mut whole, blend) = (level.floor(), level - level.floor());
+        let mut share = blend.complement();
+        for _ in 0..1 + usize::from(blend.above(0.0).any()) {
+            visit(self.layout.each_level(whole.truncate()), share);
+            (whole, share) = ((whole + 1.0).at_most(last), blend);
+        }
     }
 
     /// Blends the two levels on either side of `level`.
     #[inline(always)]
-    pub(super) fn trilinear<R: Real>(
-        &self,
-        at: [R; 2],
-        face: Option<R>,
-        level: R,
-        nearest: Option<R::Mask>,
-    ) -> V3<R> {
-        let last = (self.layout.levels - 1) as f32;
-        let level = level.at_least(0.0).at_most(last);
-        let (mut whole, blend) = (level.floor(), level - level.floor());
-        let (mut sum, mut weight) = (V3::grey(level.splat(0.0)), blend.complement());
-        for _ in 0..1 + usize::from(blend.above(0.0).any()) {
-            let level = self.layout.each_level(whole.truncate());
-            sum = sum + self.layout.bilinear(&self.texels, level, at, face, nearest) * weight;
-            (whole, weight) = ((whole + 1.0).at_most(last), blend);
-        }
+    pub(super) fn trilinear<R: Real>(&self, at: [R; 2], face: Option<R>, level: R) -> V3<R> {
+        let mut sum = V3::grey(level.splat(0.0));
+        self.for_both_levels(
+            level,
+            #[inline(always)]
+            |level, share| {
+                sum = sum + Lookup::new(level, at, face, None).times(share).value(&self.layout, &self.texels);
+            },
+        );
         sum
     }
 
@@ -124,7 +227,7 @@ impl Texture {
     pub fn blurred<R: Real>(&self, at: [R; 2], level: R) -> V3<R> {
         level.outlined(
             #[inline(always)]
-            || self.trilinear(at, None, level, None),
+            || self.trilinear(at, None, level),
         )
     }
 
@@ -135,46 +238,6 @@ impl Texture {
             #[inline(always)]
             || self.layout.at_level(&self.texels, level, at, None),
         )
-    }
-}
-
-impl Layout {
-    #[inline(always)]
-    pub(super) fn at_level<R: Real>(
-        &self,
-        texels: &[u32],
-        level: usize,
-        at: [R; 2],
-        face: Option<R>,
-    ) -> V3<R> {
-        self.bilinear(texels, self.level(at[0], level), at, face, None)
-    }
-
-    /// Blends the four texels around a point by how near each is. Where `nearest` holds, the nearest wins.
-    #[inline(always)]
-    fn bilinear<R: Real>(
-        &self,
-        texels: &[u32],
-        level: Level<R>,
-        [u, v]: [R; 2],
-        face: Option<R>,
-        nearest: Option<R::Mask>,
-    ) -> V3<R> {
-        let [width, height] = level.size;
-        // Texel centres lie at halves, and the border adds one.
-        let (x, y) = (u.saturate() * width + 0.5, v.saturate() * height + 0.5);
-        let (column, mut row) = (x.floor(), y.floor());
-        let (mut right, mut below) = (x - column, y - row);
-        if let Some(nearest) = nearest {
-            right = R::select(nearest, (right + 0.5).floor(), right);
-            below = R::select(nearest, (below + 0.5).floor(), below);
-        }
-        if let Some(face) = face {
-            row = row + face * (height + 2.0);
-        }
-        let square = level.index([column, row]).gather_square(PATCH_WIDTH, texels);
-        let (left, above) = (right.complement(), below.complement());
-        self.encoding.blend(square, [left * above, right * above, left * below, right * below])
     }
 }
 
@@ -191,5 +254,5 @@ pub(crate) fn wrap<R: Real>(coordinate: R, wrap: Wrap) -> R {
 /// The binary logarithm to within 0.09, read off the bits: near enough to choose a mip level, as GPUs do.
 #[inline(always)]
 fn rough_log2<R: Real>(x: R) -> R {
-    x.bits().to_real() * (1.0 / (1 << 23) as f32) - 127.0
+    x.bits().to_real().times_plus(1.0 / (1 << 23) as f32, -127.0)
 }

@@ -2,12 +2,14 @@
 
 use std::f32::consts::{PI, TAU};
 
+use glam::Mat3;
 use image::DynamicImage;
 
+use super::lookup::Lookup;
 use super::{Content, Texture};
 use crate::math::{V3, atan2, v3};
 use crate::scene::Wrap;
-use crate::simd::Real;
+use crate::simd::{Real, Several};
 
 /// All that surrounds a scene.
 #[derive(Debug)]
@@ -36,15 +38,41 @@ impl Sky {
     /// The light from a direction, which need not have length 1.
     #[inline(always)]
     pub fn sample<R: Real>(&self, direction: V3<R>) -> V3<R> {
-        let Self(texture) = self;
-        let (at, face) = if texture.layout.faces == 6 {
-            let (face, at) = cube_face(direction);
-            (at, Some(face))
-        } else {
-            let V3 { x, y, z } = direction;
-            ([atan2(z, x) * (1.0 / TAU) + 0.5, atan2((x * x + z * z).sqrt(), y) * (1.0 / PI)], None)
-        };
-        texture.layout.at_level(&texture.texels, 0, at, face)
+        self.lookup(self.place(direction)).value(&self.0.layout, &self.0.texels)
+    }
+
+    /// Replaces each of [`Several`] directions, once it is turned, by the light from there.
+    #[inline(always)]
+    pub fn sample_several<R: Real>(&self, turn: &Mat3, directions: &mut Several<V3<R>>) {
+        let mut lookups = Several::new();
+        for direction in &mut *directions {
+            *direction = self.place(direction.turned(turn));
+        }
+        for &place in &*directions {
+            lookups.push(self.lookup(place));
+        }
+        for lookup in &lookups {
+            lookup.prefetch(&self.0.texels);
+        }
+        for (light, lookup) in directions.iter_mut().zip(&lookups) {
+            *light = lookup.value(&self.0.layout, &self.0.texels);
+        }
+    }
+
+    /// Where a direction meets the image, and in z on which face.
+    #[inline(always)]
+    fn place<R: Real>(&self, direction: V3<R>) -> V3<R> {
+        if self.0.layout.faces == 6 {
+            let (face, [u, v]) = cube_face(direction);
+            return v3(u, v, face);
+        }
+        let V3 { x, y, z } = direction;
+        v3(atan2(z, x) * (1.0 / TAU) + 0.5, atan2((x * x + z * z).sqrt(), y) * (1.0 / PI), x.splat(0.0))
+    }
+
+    #[inline(always)]
+    fn lookup<R: Real>(&self, V3 { x, y, z: face }: V3<R>) -> Lookup<R> {
+        Lookup::new(self.0.layout.level(x, 0), [x, y], Some(face), None)
     }
 }
 
@@ -56,7 +84,7 @@ impl Texture {
             #[inline(always)]
             || {
                 let (face, at) = cube_face(direction);
-                self.trilinear(at, Some(face), level, None)
+                self.trilinear(at, Some(face), level)
             },
         )
     }
@@ -79,11 +107,11 @@ pub(super) fn cube_face<R: Real>(V3 { x, y, z }: V3<R>) -> (R, [R; 2]) {
     let along_x = x.abs().reaches(y.abs()) & x.abs().reaches(z.abs());
     let along_y = !along_x & y.abs().reaches(z.abs());
     let major = R::select(along_x, x, R::select(along_y, y, z));
-    let (signed, unsigned) = (major.inverse() * 0.5, major.inverse().abs() * 0.5);
-    let across = R::select(along_x, -z * signed, x * R::select(along_y, unsigned, signed));
-    let down = R::select(along_y, z * signed, -y * unsigned);
+    let signed = major.splat(0.5) / major;
+    let across = R::select(along_x, -z, x).times_plus(R::select(along_y, signed.abs(), signed), 0.5);
+    let down = R::select(along_y, z, -y).times_plus(R::select(along_y, signed, signed.abs()), 0.5);
     let axis = R::select(along_x, x.splat(0.0), R::select(along_y, x.splat(2.0), x.splat(4.0)));
-    (axis + x.splat(1.0).only(major.below(0.0)), [across + 0.5, down + 0.5])
+    (axis + x.splat(1.0).only(major.below(0.0)), [across, down])
 }
 
 /// The direction of a point on a face: the opposite of `cube_face`.

@@ -4,6 +4,7 @@
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
+use super::backdrops::{Backdrops, centres};
 use super::schedule::Window;
 use crate::math::{V3, v3};
 use crate::raster::{BLOCKS, Block, Fragments, Ink, PIXELS, Packet, Pixels, Tile};
@@ -66,9 +67,11 @@ impl Canvas {
 
     #[inline(always)]
     fn lay_backdrop<S: Widest<Real = R>, R: Vectors<S>>(&mut self, simd: S, shader: &Shader) {
-        let count = shader.pass.samples;
-        for (group, samples) in self.samples.chunks_mut(R::LANES * count).enumerate() {
-            let backdrop = backdrop(shader, centres::<S, R>(simd, self.tile, group * R::COUNT));
+        let (count, mut backdrops) = (shader.pass.samples, Backdrops::<S, R>::new(simd, shader, self.tile));
+        for (group, samples) in
+            self.samples[..self.tile.blocks() * LANES * count].chunks_mut(R::LANES * count).enumerate()
+        {
+            let backdrop = backdrops.at(group * R::COUNT, |_| true);
             for (part, samples) in samples.chunks_mut(LANES * count).enumerate() {
                 samples
                     .chunks_mut(count)
@@ -91,8 +94,7 @@ impl Canvas {
     /// The four bytes of a colour, as the bits of each lane.
     #[inline(always)]
     pub fn opaque_bytes<R: Real>(shader: &Shader, centres: [R; 2], color: V3<R>) -> R {
-        let Rgba { color, alpha } = Rgba::new(color, color.x.splat(1.0));
-        (shader.encode_color(centres, color) | alpha.splat(f32::from_bits(OPAQUE)).bits()).bits_to_real()
+        (shader.encode_color(centres, color) | color.x.splat(f32::from_bits(OPAQUE)).bits()).bits_to_real()
     }
 
     /// Takes the fragments from the `first` on, as [`Canvas::opaque_bytes`] gives them.
@@ -156,21 +158,63 @@ impl Canvas {
         ink: &Ink,
         window: &mut Window<[u8; 4]>,
     ) {
-        if self.keeping == Keeping::Bytes {
-            let all = &mut *self.bytes;
-            fragments.pixels().zip(&self.packed).for_each(|(pixel, &bytes)| *all.at(pixel) = bytes);
-        }
-        if self.keeping != Keeping::Bytes || self.plain.is_none() {
-            vectorized!(simd => self.resolve_all(simd, shader, ink));
+        match self.keeping {
+            Keeping::Bytes => self.finish_bytes(shader, fragments, ink),
+            _ => vectorized!(simd => self.resolve_all(simd, shader, ink)),
         }
         let blocks = self.bytes.blocks();
         vectorized!(simd => window.write(#[inline(always)] |block| simd.ints(&blocks[block % BLOCKS])));
     }
 
+    /// Here ink is opaque, and has all of a pixel or none.
+    fn finish_bytes(&mut self, shader: &Shader, fragments: &Fragments, ink: &Ink) {
+        fragments.unpack(&self.packed, &mut self.bytes);
+        if !ink.coverage.is_empty() {
+            let ink_bytes =
+                shader.encode([0.5; 2], shader.for_sample(V3::from(shader.pass.stage.look.ink.0), 1.0));
+            vectorized!(simd => for (bytes, Block(inked)) in self.bytes.blocks().iter_mut().zip(&ink.coverage) {
+                *bytes = *simd.reals(inked).above(0.0).select(simd.int(ink_bytes), simd.ints(bytes));
+            });
+        }
+        if self.plain.is_none() {
+            vectorized!(simd => self.fill_gaps(simd, shader));
+        }
+    }
+
+    /// Gives the backdrop's bytes to the pixels that have none.
+    #[inline(always)]
+    fn fill_gaps<S: Widest<Real = R>, R: Vectors<S>>(&mut self, simd: S, shader: &Shader) {
+        let (blocks, mut backdrops) = (self.bytes.blocks(), Backdrops::<S, R>::new(simd, shader, self.tile));
+        let has_gaps = inlined(
+            #[inline(always)]
+            |blocks: &[[i32; LANES]], first: usize| {
+                Mask::any(
+                    simd.ints(&blocks[first]).simd_eq(0)
+                        | simd.ints(&blocks[first + R::COUNT - 1]).simd_eq(0),
+                )
+            },
+        );
+        for first in (0..self.tile.blocks()).step_by(R::COUNT) {
+            if !has_gaps(blocks, first) {
+                continue;
+            }
+            let backdrop = backdrops.at(
+                first,
+                #[inline(always)]
+                |later| has_gaps(blocks, later),
+            );
+            let encoded = shader.encode(centres(simd, self.tile, first), backdrop).bits_to_real();
+            for (part, bytes) in blocks[first..][..R::COUNT].iter_mut().enumerate() {
+                *bytes = *simd.ints(bytes).simd_eq(0).select(encoded.part(part).bits(), simd.ints(bytes));
+            }
+        }
+    }
+
     #[inline(always)]
     fn resolve_all<S: Widest<Real = R>, R: Vectors<S>>(&mut self, simd: S, shader: &Shader, ink: &Ink) {
-        for block in (0..self.tile.size[1].div_ceil(4) as usize * 16).step_by(R::COUNT) {
-            let bytes = self.resolve_blocks::<S, R>(simd, shader, ink, block).bits_to_real();
+        let mut backdrops = Backdrops::new(simd, shader, self.tile);
+        for block in (0..self.tile.blocks()).step_by(R::COUNT) {
+            let bytes = self.resolve_blocks::<S, R>(simd, shader, &mut backdrops, ink, block).bits_to_real();
             for part in 0..R::COUNT {
                 self.bytes.blocks()[block + part] = *bytes.part(part).bits();
             }
@@ -183,6 +227,7 @@ impl Canvas {
         &mut self,
         simd: S,
         shader: &Shader,
+        backdrops: &mut Backdrops<S, R>,
         ink: &Ink,
         block: usize,
     ) -> R::Int {
@@ -191,27 +236,10 @@ impl Canvas {
             #[inline(always)]
             |part| simd.reals(&ink.coverage.get(block + part).unwrap_or(&Block([0.0; LANES])).0),
         );
-        let mut kept = None;
         let mut color = match self.keeping {
-            Keeping::Bytes => {
-                let bytes = R::join(
-                    #[inline(always)]
-                    |part| simd.ints(&self.bytes.blocks()[block + part]).bits_to_real(),
-                );
-                let drawn = bytes.bits().to_real().below(0.0);
-                if !(!drawn).any() {
-                    return bytes.bits();
-                }
-                kept = Some((drawn, bytes));
-                backdrop(shader, centres)
-            }
             Keeping::Sums => {
-                let sums = &mut self.sums.blocks()[block..][..R::COUNT];
-                let model: Rgba<R> = columns(
-                    simd,
-                    #[inline(always)]
-                    |part| &sums[part],
-                );
+                let sums = self.sums.blocks();
+                let model: Rgba<R> = columns(simd, &sums[block..]);
                 match self.plain {
                     Some(bytes) if !(model.alpha + inked).above(0.0).any() => {
                         return R::join(
@@ -220,11 +248,15 @@ impl Canvas {
                         )
                         .bits();
                     }
-                    _ => sums.fill([[0.0; 4]; LANES]),
+                    _ => sums[block..][..R::COUNT].fill([[0.0; 4]; LANES]),
                 }
-                if model.alpha.below(1.0).any() { model.over(backdrop(shader, centres)) } else { model }
+                let has_gaps = inlined(
+                    #[inline(always)]
+                    |later: usize| columns::<S, R>(simd, &sums[later..]).alpha.below(1.0).any(),
+                );
+                if model.alpha.below(1.0).any() { model.over(backdrops.at(block, has_gaps)) } else { model }
             }
-            Keeping::Samples => {
+            _ => {
                 let (samples, mut means) = (shader.pass.samples, [[0.0; 4]; 2 * LANES]);
                 for (mean, colors) in
                     means[..R::LANES].iter_mut().zip(self.samples[block * LANES * samples..].chunks(samples))
@@ -233,55 +265,23 @@ impl Canvas {
                         *mean = std::array::from_fn(|k| mean[k] + color[k] * (1.0 / samples as f32));
                     }
                 }
-                columns(
-                    simd,
-                    #[inline(always)]
-                    |part| &means.as_chunks().0[part],
-                )
+                columns(simd, means.as_chunks().0)
             }
         };
         if !ink.coverage.is_empty() {
             let (ink, opacity) = shader.pass.stage.look.ink;
-            color = Rgba::new(V3::grey(inked * opacity).tinted(ink), inked * opacity).over(color);
+            color = shader.for_sample(V3::grey(inked * opacity).tinted(ink), inked * opacity).over(color);
         }
-        let encoded = shader.encode(centres, color);
-        match kept {
-            Some((drawn, bytes)) => R::select(drawn, bytes, encoded.bits_to_real()).bits(),
-            None => encoded,
-        }
+        shader.encode(centres, color)
     }
 }
 
 /// A fragment's colour, ready to be averaged. Only a mirror image fades.
 #[inline(always)]
 fn rounded<R: Real>(shader: &Shader, paint: &Paint<R>) -> Rgba<R> {
-    Rgba::new(
+    shader.for_sample(
         paint.color,
         if shader.fade.is_some() { paint.through.y.complement() } else { paint.color.x.splat(1.0) },
-    )
-}
-
-/// The centres of the pixels of one block for each vector, from this one on.
-#[inline(always)]
-fn centres<S: Simd, R: Vectors<S>>(simd: S, tile: Tile, block: usize) -> [R; 2] {
-    let [x, y] = tile.centres(simd.lane_numbers() + (block * LANES) as i32);
-    [
-        R::join(
-            #[inline(always)]
-            |part| x + (4 * part) as f32,
-        ),
-        R::join(
-            #[inline(always)]
-            |_| y,
-        ),
-    ]
-}
-
-#[inline(always)]
-fn backdrop<R: Real>(shader: &Shader, centres: [R; 2]) -> Rgba<R> {
-    centres[0].outlined(
-        #[inline(always)]
-        || shader.backdrop(centres),
     )
 }
 
@@ -297,14 +297,14 @@ pub fn rows<S: Simd, R: Vectors<S>>(Rgba { color, alpha }: Rgba<R>, part: usize)
 }
 
 #[inline(always)]
-fn columns<'a, S: Simd, R: Vectors<S>>(simd: S, rows: impl Fn(usize) -> &'a [[f32; 4]; LANES]) -> Rgba<R> {
+fn columns<S: Simd, R: Vectors<S>>(simd: S, blocks: &[[[f32; 4]; LANES]]) -> Rgba<R> {
     let column = inlined(
         #[inline(always)]
         |channel: usize| {
             R::join(
                 #[inline(always)]
                 |part| {
-                    let rows = rows(part).as_flattened();
+                    let rows = blocks[part].as_flattened();
                     columns_of([
                         simd.reals(rows),
                         simd.reals(&rows[16..]),

@@ -2,10 +2,11 @@
 
 use super::groups::for_each_group;
 use crate::geometry::Purpose;
-use crate::raster::{Fragments, Tile, Visibility, sample_positions};
+use crate::raster::{Fragments, Tile, Visibility, sample_offset, sample_positions};
 use crate::scene::Alpha;
 use crate::shade::{Fragment, Shader};
 use crate::simd::{LANES, Mask, Real, Vectors, Widest, set_bits};
+use crate::view::SUBPIXELS;
 
 /// The least opacity of a blended surface that a data pass counts: one step of a byte.
 const FAINTEST_SEEN: f32 = 0.004;
@@ -42,8 +43,9 @@ pub fn cut_out<S: Widest<Real = R>, R: Vectors<S>>(
             let near_rim = at_centre.above(0.02) & at_centre.below(0.98);
             let mut solid = [at_centre.reaches(x.splat(cutoff)).lanes(); 8];
             if is_mask && positions.len() > 1 && near_rim.any() {
-                for (solid, &[right, down]) in solid.iter_mut().zip(positions) {
-                    let place = [x + (right - 8) as f32 / 16.0, y + (down - 8) as f32 / 16.0];
+                for (solid, &position) in solid.iter_mut().zip(positions) {
+                    let [right, down] = sample_offset(position);
+                    let place = [x + right / SUBPIXELS, y + down / SUBPIXELS];
                     let opacity = Fragment::new(shader.pass.view, triangles, picker, place).opacity(surface);
                     *solid = Real::select(near_rim, opacity, at_centre).reaches(x.splat(cutoff)).lanes();
                 }

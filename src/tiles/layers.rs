@@ -108,6 +108,10 @@ impl Layers {
             let layer = &self.all[*index as usize];
             *nearness = layer.tilt.at(layer.nearness, position);
         }
+        // A stack mostly comes in order, or in the opposite order, which would take the longest to sort.
+        if self.stack[0].0 > self.stack[self.stack.len() - 1].0 {
+            self.stack.reverse();
+        }
         // Layers in the very same place go by their looks, which do not depend on the file's order.
         let looks = |index: u32| {
             [self.all[index as usize].color, self.all[index as usize].through]

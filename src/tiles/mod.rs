@@ -1,5 +1,6 @@
 //! Runs a pass over the picture, tile by tile on all cores: rasterize, shade, resolve.
 
+mod backdrops;
 mod canvas;
 mod cut_out;
 mod groups;

@@ -1,63 +1,102 @@
-//! The order in which a tile draws: front faces first, and near before far. What comes later is
-//! then often hidden, and is dropped unseen.
+//! The order in which a tile draws the entries of a bin: near before far, a slice of their depths at a time. What
+//! comes later is then often hidden, and is dropped unseen.
 
-use crate::geometry::{Bin, Entry};
-use crate::prepare::RUN;
+use fearless_simd::prelude::*;
+
+use crate::geometry::{Entry, Key};
 use crate::raster::{Pyramid, Visibility};
-use crate::simd::Real;
+use crate::simd::{Columns, LANES, Lanes, Mask, Wide, vectorized};
 
-/// The depths of a tile are cut into this many slices, for front faces and again for back faces.
+/// The most slices that a bin is cut into.
 const SLICES: usize = 8;
-/// It takes this many primitives to pay for a new look at the z-buffer.
-const WORTH_A_LOOK: usize = 48;
+/// It takes this many primitives to pay for a slice of their own.
+const WORTH_A_SLICE: usize = 48;
+/// It takes this many blocks drawn to pay for a new look at the z-buffer.
+const WORTH_A_LOOK: usize = 32;
 
 /// A tile's primitives that are yet to be drawn.
 #[derive(Default)]
 pub struct Queue {
-    slices: [Vec<Entry>; 2 * SLICES],
-    next: usize,
+    /// Their ids and keys.
+    waiting: Columns<2>,
+    /// Where those of the next slice go while it is taken.
+    later: Columns<2>,
+    runs: Columns<1>,
+    singles: Columns<1>,
+    slices_left: usize,
     pyramid: Pyramid,
+    /// How many blocks had been won when the pyramid was made; none if it is another tile's.
+    looked_at: usize,
 }
 
 impl Queue {
-    /// Starts with the entries of a tile's bins.
-    pub fn fill<'a>(&mut self, bins: impl Iterator<Item = &'a Bin> + Clone) {
-        let entries = bins.flat_map(|bin| &bin.entries);
-        let (farthest, nearest) = entries.clone().fold((f32::MAX, f32::MIN), |(low, high), entry| {
-            (entry.nearness.lesser(low), entry.nearness.greater(high))
-        });
-        let per_slice = SLICES as f32 / (nearest - farthest);
-        self.slices.iter_mut().for_each(Vec::clear);
-        entries.for_each(|entry| {
-            let slice = (((nearest - entry.nearness) * per_slice) as u8).min(SLICES as u8 - 1);
-            self.slices[usize::from(slice) + if entry.is_back { SLICES } else { 0 }].push(*entry);
-        });
-        self.next = 0;
+    /// Forgets the last tile.
+    pub fn start_tile(&mut self) {
+        self.looked_at = 0;
     }
 
-    /// Fills `ids` with the next primitives that the z-buffer does not hide. Returns whether there are any.
+    /// Starts with the entries of a bin.
+    pub fn fill<'a>(&mut self, bin: impl Iterator<Item = &'a [Entry]>) {
+        self.slices_left = SLICES;
+        vectorized!(_simd => for entries in bin {
+            self.waiting.extend(entries.iter().map(|entry| [entry.id as i32, entry.key]));
+        });
+    }
+
+    /// Fills `ids` with those of the next slice that the z-buffer does not hide. Returns whether there was one.
     pub fn take(&mut self, visibility: &Visibility, ids: &mut Vec<u32>) -> bool {
-        let (is_first, mut looked) = (self.next == 0, false);
-        ids.clear();
-        while let Some(slice) = self.slices.get(self.next) {
-            if ids.len() >= WORTH_A_LOOK || self.next == SLICES && !ids.is_empty() {
-                break;
-            }
-            if !is_first && !looked && !slice.is_empty() {
-                self.pyramid.update(visibility);
-                looked = true;
-            }
-            for entry in slice.iter().filter(|entry| is_first || !self.pyramid.hides(entry)) {
-                match usize::from(entry.count) {
-                    1 => ids.push(entry.first),
-                    RUN => {
-                        ids.extend_from_slice(&std::array::from_fn::<_, RUN, _>(|k| entry.first + k as u32))
-                    }
-                    count => ids.extend((entry.first..).take(count)),
-                }
-            }
-            self.next += 1;
+        if self.waiting.count() == 0 {
+            return false;
         }
-        !ids.is_empty()
+        if visibility.blocks_won() >= self.looked_at + WORTH_A_LOOK {
+            self.pyramid.update(visibility);
+            self.looked_at = visibility.blocks_won();
+        }
+        vectorized!(simd => {
+            let limit = self.next_limit();
+            self.split(simd, limit);
+            // Runs go first, so that each fills one vector.
+            ids.clear();
+            for &first in self.runs.columns()[0] {
+                ids.extend_from_slice(bytemuck::cast_slice(&*(simd.lane_numbers() + first)));
+            }
+            ids.extend_from_slice(bytemuck::cast_slice(self.singles.columns()[0]));
+        });
+        true
+    }
+
+    /// The least key of the next slice.
+    #[inline(always)]
+    fn next_limit(&mut self) -> i32 {
+        let [_, keys] = self.waiting.columns();
+        let (farthest, nearest, primitives) = keys.iter().fold((i32::MAX, 0, 0), |(low, high, sum), &key| {
+            (low.min(key), high.max(key), sum + Entry { id: 0, key }.count() as u32)
+        });
+        let slices = (primitives as usize / WORTH_A_SLICE).min(self.slices_left).max(1);
+        self.slices_left = slices - 1;
+        nearest - (nearest - farthest) / slices as i32
+    }
+
+    /// Takes out the entries whose keys reach `limit`, and drops all that are hidden.
+    #[inline(always)]
+    fn split<S: Simd>(&mut self, simd: S, limit: i32) {
+        let Self { waiting, later, runs, singles, .. } = self;
+        runs.clear();
+        singles.clear();
+        for first in (0..waiting.count()).step_by(LANES) {
+            let (ids, keys) = (waiting.load(simd, 0, first), Key::<Wide<S>>(waiting.load(simd, 1, first)));
+            let mut shown = simd.lane_numbers().simd_lt((waiting.count() - first) as i32);
+            if self.looked_at > 0 {
+                shown &= !self.pyramid.hides(keys);
+            }
+            let now = shown & keys.0.simd_ge(limit);
+            if Mask::any(now & keys.is_run()) {
+                runs.append_where(now & keys.is_run(), [ids]);
+            }
+            singles.append_where(now & !keys.is_run(), [ids]);
+            later.append_where(shown & !now, [ids, keys.0]);
+        }
+        waiting.clear();
+        std::mem::swap(waiting, later);
     }
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::geometry::TILE;
 use crate::raster::Tile;
-use crate::simd::{LANES, Simd, WideInt, prefetch, rows_of_blocks, vectorized};
+use crate::simd::{LANES, Simd, WideInt, rows_of_blocks, vectorized};
 
 const SIDE: usize = TILE as usize;
 
@@ -88,15 +88,6 @@ impl<T: bytemuck::Pod> Window<'_, '_, T> {
     pub fn fill(&mut self, value: T) {
         let width = self.tile.size[0] as usize;
         self.rows.iter_mut().for_each(|row| row[self.left..][..width].fill(value));
-    }
-
-    /// Asks for its memory, which then arrives while the tile is drawn.
-    pub fn prefetch(&self) {
-        for row in &*self.rows {
-            for line in 0..SIDE / LANES + 1 {
-                prefetch(row, (self.left + line * LANES) as u32);
-            }
-        }
     }
 
     /// Copies the tile's blocks into its rows.

@@ -7,10 +7,7 @@ use crate::math::V3;
 use crate::prepare::Surface;
 use crate::raster::{Batch, Fragments, Tile};
 use crate::shade::{Fragment, Model, Paint, Shader, Triangles};
-use crate::simd::{Real, Vectors, Widest, run_with, vectorized};
-
-/// So many groups are shaded, and then put down. Their paints stay in the nearest cache.
-const GROUPS_AT_ONCE: usize = 8;
+use crate::simd::{Real, SEVERAL, Vectors, Widest, inlined, run_with, vectorized};
 
 /// Where shaded fragments go.
 pub enum Target<'a> {
@@ -35,7 +32,7 @@ fn shade_batches<S: Widest<Real = R>, R: Vectors<S>>(
         return;
     }
     let zero = simd.count_up().splat(0.0);
-    let mut paints = [Paint { color: V3::grey(zero), through: V3::grey(zero) }; GROUPS_AT_ONCE];
+    let mut paints = [Paint { color: V3::grey(zero), through: V3::grey(zero) }; SEVERAL];
     for_each_batch(
         zero,
         shader,
@@ -55,9 +52,8 @@ fn shade_batches<S: Widest<Real = R>, R: Vectors<S>>(
                 }
                 return;
             }
-            for first in batch.fragments().step_by(GROUPS_AT_ONCE * R::LANES) {
-                let paints =
-                    &mut paints[..(batch.fragments().end - first).div_ceil(R::LANES).min(GROUPS_AT_ONCE)];
+            for first in batch.fragments().step_by(SEVERAL * R::LANES) {
+                let paints = &mut paints[..(batch.fragments().end - first).div_ceil(R::LANES).min(SEVERAL)];
                 match &plain {
                     Some(colors) => job.each(
                         first,
@@ -140,20 +136,24 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S, R> {
     /// Each case is a loop of its own, in which the others leave no trace.
     #[inline(always)]
     fn paint(&self, first: usize, paints: &mut [Paint<R>]) {
-        let Self { shader, surface, .. } = *self;
-        let is_bare = shader.is_bare(surface, self.triangles);
-        match shader.model(surface, self.triangles) {
-            Model::Phong if is_bare && self.triangles.are_tinted(surface) => self.each(
-                first,
-                paints,
+        let Self { simd, shader, tile, surface, triangles, batch } = *self;
+        let fragment = inlined(
+            #[inline(always)]
+            move |index: usize| self.fragment(&Group::new(simd, tile, batch, first + index * R::LANES)),
+        );
+        let is_bare = shader.is_bare(surface, triangles);
+        match shader.model(surface, triangles) {
+            Model::Phong if is_bare && !triangles.are_tinted(surface) && !shader.mirrors(surface) => self
+                .each(
+                    first,
+                    paints,
+                    #[inline(always)]
+                    |group, paint| paint.color = shader.untinted(surface, &self.fragment(group)),
+                ),
+            Model::Phong if is_bare => run_with(
+                simd,
                 #[inline(always)]
-                |group, paint| paint.color = shader.bare(surface, &self.fragment(group), true),
-            ),
-            Model::Phong if is_bare => self.each(
-                first,
-                paints,
-                #[inline(always)]
-                |group, paint| paint.color = shader.bare(surface, &self.fragment(group), false),
+                move || shader.shade_bare(surface, fragment, paints),
             ),
             Model::Unlit => self.each(
                 first,

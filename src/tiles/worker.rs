@@ -6,10 +6,10 @@ use super::layers::Layers;
 use super::queue::Queue;
 use super::schedule::Window;
 use super::shading::{Target, shade};
-use crate::geometry::{Bins, Pass, Placed, Purpose};
+use crate::geometry::{Bins, List, Pass, Placed, Purpose};
 use crate::options::Mode;
 use crate::prepare::Opacity;
-use crate::raster::{Fragments, Ink, Tile, Visibility};
+use crate::raster::{Fragments, Ink, Scratch, Tile, Visibility};
 use crate::shade::Shader;
 use crate::simd::{Lanes, Real, vectorized};
 
@@ -25,6 +25,7 @@ pub struct Worker {
     blended: Vec<u32>,
     pub(super) visibility: Visibility,
     pub(super) fragments: Fragments,
+    scratch: Box<Scratch>,
     layers: Layers,
     ink: Ink,
     canvas: Canvas,
@@ -40,7 +41,6 @@ impl Worker {
         plain: Option<i32>,
     ) -> bool {
         let (pass, tile) = (shader.pass, window.tile);
-        window.prefetch();
         let has_primitives = self.rasterize(shader, bins, tile);
         if let Some(bytes) = plain.filter(|_| !has_primitives) {
             window.fill(bytes.to_le_bytes());
@@ -49,7 +49,7 @@ impl Worker {
 
         self.fragments.clear();
         for (placed, ids) in by_draw(pass, &self.blended) {
-            self.fragments.add_unhidden(&placed, ids, &self.visibility, false);
+            self.fragments.add_unhidden(&mut self.scratch, &placed, ids, &self.visibility, false);
         }
         let (has_layers, has_ink) = (self.fragments.count() > 0, !self.ink.coverage.is_empty());
         if has_layers {
@@ -66,7 +66,8 @@ impl Worker {
         }
         let keeping = match () {
             () if has_layers => Keeping::Samples,
-            () if pass.samples == 1 && !has_ink && shader.fade.is_none() => Keeping::Bytes,
+            () if has_ink && (look.ink.1 < 1.0 || shader.dithers()) => Keeping::Sums,
+            () if pass.samples == 1 && shader.fade.is_none() => Keeping::Bytes,
             () => Keeping::Sums,
         };
         self.canvas.start(shader, tile, keeping, plain);
@@ -90,18 +91,22 @@ impl Worker {
 
     /// Fills the z-buffer and inks the edges, and puts what is blended aside. Returns whether the tile has any primitive.
     pub(super) fn rasterize(&mut self, shader: &Shader, bins: &Bins, tile: Tile) -> bool {
-        let bins = bins.at(tile.origin);
         self.ink.coverage.clear();
         self.blended.clear();
-        if bins.clone().all(|bin| bin.is_empty()) {
+        if List::ALL.iter().all(|&list| bins.at(tile.origin, list).next().is_none()) {
             return false;
         }
         self.visibility.clear(shader.pass, tile);
-        self.queue.fill(bins.clone());
-        while self.queue.take(&self.visibility, &mut self.ids) {
-            self.draw(shader, tile);
+        self.queue.start_tile();
+        for list in [List::Fronts, List::Backs] {
+            self.queue.fill(bins.at(tile.origin, list));
+            while self.queue.take(&self.visibility, &mut self.ids) {
+                self.draw(shader, tile);
+            }
         }
-        bins.for_each(|bin| self.ids.extend_from_slice(&bin.ink));
+        self.ids.clear();
+        bins.at(tile.origin, List::Ink)
+            .for_each(|entries| self.ids.extend(entries.iter().map(|entry| entry.id)));
         by_draw(shader.pass, &self.ids)
             .for_each(|(placed, ids)| self.ink.draw(&placed, ids, &self.visibility));
         true
@@ -113,7 +118,7 @@ impl Worker {
         for (placed, ids) in by_draw(pass, &self.ids) {
             let surface = pass.stage.surface_of(placed.draw);
             if surface.opacity == Opacity::Solid {
-                self.visibility.draw(&placed, ids);
+                self.visibility.draw(&mut self.scratch, &placed, ids);
                 continue;
             }
             if surface.opacity == Opacity::Blended
@@ -126,7 +131,7 @@ impl Worker {
             }
             for ids in ids.chunks(CUT_OUTS_AT_ONCE) {
                 self.fragments.clear();
-                self.fragments.add_unhidden(&placed, ids, &self.visibility, true);
+                self.fragments.add_unhidden(&mut self.scratch, &placed, ids, &self.visibility, true);
                 vectorized!(simd => cut_out(simd, shader, tile, &self.fragments, &mut self.visibility));
             }
         }

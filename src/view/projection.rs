@@ -52,6 +52,8 @@ pub struct View {
     pub perspective: bool,
     /// Pixels for each unit of x and y, at depth 1.
     pub focal: [f32; 2],
+    /// One over each of those.
+    pub per_focal: [f32; 2],
     /// The pixel that the camera looks straight at.
     pub centre: [f32; 2],
     /// The depth of the near clip plane.
@@ -71,6 +73,7 @@ impl View {
         let perspective = matches!(camera.lens, Lens::Perspective { .. });
         let [width, height] = size.map(f64::from);
         let focal = height / camera.field_height() / if perspective { 1.0 } else { unit };
+        let focal = [(focal * camera.stretch) as f32, focal as f32];
 
         let depths = bounds.corners().map(|corner| -from_world.transform_point3(corner).z);
         let [nearest, farthest] = [f64::min, f64::max].map(|pick| depths.into_iter().fold(depths[0], pick));
@@ -80,7 +83,8 @@ impl View {
             unit,
             size,
             perspective,
-            focal: [(focal * camera.stretch) as f32, focal as f32],
+            focal,
+            per_focal: focal.map(f32::recip),
             centre: [
                 (width / 2.0 + camera.shift.x * height) as f32,
                 (height * (0.5 + camera.shift.y)) as f32,
@@ -118,8 +122,8 @@ impl View {
         let (x, y) =
             if self.perspective { (point.x * nearness, point.y * nearness) } else { (point.x, point.y) };
         ScreenPoint {
-            x: (x * (self.focal[0] * SUBPIXELS) + self.centre[0] * SUBPIXELS).nearest(),
-            y: (y * (self.focal[1] * -SUBPIXELS) + self.centre[1] * SUBPIXELS).nearest(),
+            x: x.times_plus(self.focal[0] * SUBPIXELS, self.centre[0] * SUBPIXELS).nearest(),
+            y: y.times_plus(self.focal[1] * -SUBPIXELS, self.centre[1] * SUBPIXELS).nearest(),
             nearness,
         }
     }
@@ -137,7 +141,7 @@ impl View {
     /// The x and y, at depth 1, of what is seen at a place in the picture, given in pixels.
     #[inline(always)]
     pub fn ray<R: Real>(&self, [x, y]: [R; 2]) -> [R; 2] {
-        [(x - self.centre[0]) * (1.0 / self.focal[0]), (y - self.centre[1]) * (-1.0 / self.focal[1])]
+        [(x - self.centre[0]) * self.per_focal[0], (y.splat(self.centre[1]) - y) * self.per_focal[1]]
     }
 
     /// The point at some depth along a [`View::ray`].
@@ -162,13 +166,19 @@ impl View {
     /// The height of one pixel at some depth.
     #[inline(always)]
     pub fn pixel_height<R: Real>(&self, depth: R) -> R {
-        (if self.perspective { depth } else { depth.splat(1.0) }) * (1.0 / self.focal[1])
+        (if self.perspective { depth } else { depth.splat(1.0) }) * self.per_focal[1]
     }
 
     /// The same view, of a picture with `1 / factor` as many pixels a side.
     pub fn coarser(&self, factor: u32) -> Self {
         let shrink = |pixels: f32| pixels / factor as f32;
-        let size = self.size.map(|side| side.div_ceil(factor));
-        Self { size, focal: self.focal.map(shrink), centre: self.centre.map(shrink), ..self.clone() }
+        let (size, focal) = (self.size.map(|side| side.div_ceil(factor)), self.focal.map(shrink));
+        Self {
+            size,
+            focal,
+            per_focal: focal.map(f32::recip),
+            centre: self.centre.map(shrink),
+            ..self.clone()
+        }
     }
 }

@@ -10,7 +10,7 @@ use crate::reference;
 use crate::scene::{Slot, TexelFilter, Wrap};
 use crate::shade::{Fragment, Light, Shader};
 use crate::teach::terms::{PARTS, Terms, load_corners};
-use crate::texture::wrap;
+use crate::texture::{Detail, wrap};
 
 pub(super) fn tell(shader: &Shader, placed: &Placed, id: u32, pixel: [i32; 2]) -> Group {
     let (stage, view) = (shader.pass.stage, shader.pass.view);
@@ -43,7 +43,7 @@ pub(super) fn tell(shader: &Shader, placed: &Placed, id: u32, pixel: [i32; 2]) -
 
 fn texture(slot: Slot, map: &BoundMap, fragment: &Fragment<f32>) -> Group {
     let (texture, footprint) = (&map.texture, fragment.footprint(map));
-    let (wanted, lookups, _) = texture.level_of_detail(&footprint, map.filtering.anisotropy);
+    let Detail { level: wanted, taps: lookups, .. } = texture.detail(&footprint, &map.filtering);
     let level = match map.filtering.between_levels {
         Some(TexelFilter::Linear) => wanted,
         Some(TexelFilter::Nearest) => wanted.round_ties_even(),

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{StagePicture, bytes, heat, paint};
-use crate::geometry::{Bins, Pass, Placed, ScreenTriangle, TILE, clip_triangle};
+use crate::geometry::{Bins, List, Pass, Placed, ScreenTriangle, TILE, clip_triangle};
 use crate::options::Fault;
 use crate::prepare::Shape;
 use crate::reference::{Canvas, rasterize};
@@ -113,7 +113,13 @@ pub(super) fn tile_load(pass: Pass) -> StagePicture {
     bins.fill(pass);
     let [columns, rows] = pass.view.size.map(|side| side.div_ceil(TILE));
     let load = |tile: u32| {
-        bins.at([tile % columns * TILE, tile / columns * TILE]).map(|bin| bin.count() as u64).sum()
+        let origin = [tile % columns * TILE, tile / columns * TILE];
+        List::ALL
+            .iter()
+            .flat_map(|&list| bins.at(origin, list))
+            .flatten()
+            .map(|entry| entry.count() as u64)
+            .sum()
     };
     let loads: Vec<u64> = (0..columns * rows).map(load).collect();
     let most = loads.iter().copied().max().unwrap_or(0);

@@ -78,7 +78,7 @@ fn show(shader: &Shader, placed: &Placed, fragment: &Fragment<f32>) -> Shown {
     let has_uvs = !stage.mesh_of(placed.draw).0.uvs[0].is_empty();
     let map = surface.map(Slot::BaseColor).or_else(|| surface.maps.iter().find_map(Option::as_deref));
     let level = map.map(|map| {
-        let level = map.texture.level_of_detail(&fragment.footprint(map), map.filtering.anisotropy).0;
+        let level = map.texture.detail(&fragment.footprint(map), &map.filtering).level;
         map.filtering.between_levels.map_or(0.0, |_| level.min((map.texture.levels() - 1) as f32))
     });
     let grey = |is_on: bool, share: fn(&Terms) -> f32| {
