@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from common import HERE, RASTRUM, run
 from frames import rastrum_flags
 
-ROUNDS = 3
+ROUNDS = 9
 LARGE = 1_000_000
 
 

@@ -7,11 +7,11 @@ use crate::options::{Mode, Tonemap};
 use crate::prepare::{Opacity, Surface};
 use crate::scene::Slot;
 use crate::simd::{Real, Several, inlined};
-use crate::texture::Samples;
+use crate::texture::Reader;
 
 impl Shader<'_> {
     /// Whether Phong's lights, a base colour and a mirror alone colour these triangles, as they do most of OBJ, STL and
-    /// PLY files.
+    /// PLY files. The base colour may come from a map or from the mesh, but not from both.
     #[inline(always)]
     pub fn is_bare<R>(&self, surface: &Surface, triangles: &Triangles<R>) -> bool {
         let look = &self.pass.stage.look;
@@ -61,7 +61,7 @@ impl Shader<'_> {
         );
 
         if let Some(map) = surface.map(Slot::BaseColor) {
-            let (mut texels, mut parts) = (Samples::new(&map.texture), Several::new());
+            let (mut texels, mut parts) = (Reader::new(&map.texture), Several::new());
             for index in 0..paints.len() {
                 let fragment = fragment(index);
                 texels.ask(&fragment.footprint(map), &map.filtering);

@@ -170,6 +170,19 @@ mod tests {
     use crate::simd::vectorized;
 
     #[test]
+    fn squares_are_the_same_whether_or_not_they_lie_close() {
+        let (cells, mut random) =
+            (Vec::from_iter((0..160).map(|cell| cell as f32)), fastrand::Rng::with_seed(1));
+        for _ in 0..2000 {
+            let (first, spread) = (random.i32(0..92), random.i32(1..5));
+            let indices: [i32; LANES] =
+                std::array::from_fn(|_| first + random.i32(0..spread) + 16 * random.i32(0..spread));
+            let found = vectorized!(simd => squares(simd.ints(&indices), 16, &cells).map(|corner| *corner));
+            assert_eq!(found, [0, 1, 16, 17].map(|step| indices.map(|index| (index + step) as f32)));
+        }
+    }
+
+    #[test]
     fn any_index_stays_within_the_table() {
         let indices = [0, 1, 2, 3, 4, 5, 6, 7, 1000, -1, i32::MAX, i32::MIN, 3, 2, 1, 0];
         for count in 1..6 {

@@ -1,14 +1,12 @@
 //! Reads a texture at a point, through a filter that suits how large the pixel is on it.
 //! Coordinates run from 0 to 1, across and down.
 
-use arrayvec::ArrayVec;
-
 use super::Texture;
 use super::layout::Level;
 use super::lookup::Lookup;
 use crate::math::V3;
 use crate::scene::{TexelFilter, Wrap};
-use crate::simd::{Int, Mask, Real, SEVERAL, Several, inlined};
+use crate::simd::{Int, Mask, Real, inlined};
 
 /// A pixel's place on a texture, and how far the next pixel across and down is from it.
 #[derive(Clone, Copy, Debug)]
@@ -45,64 +43,6 @@ pub struct Detail<R> {
     side: [R; 2],
 }
 
-/// Does what [`Texture::sample`] does for [`Several`] footprints, whose texels arrive while the caller works on.
-pub struct Samples<'a, R: Real> {
-    texture: &'a Texture,
-    /// Lookups that are yet to be read, each with the place of its sum.
-    pending: ArrayVec<(usize, Lookup<R>), { 2 * SEVERAL }>,
-    sums: Several<V3<R>>,
-}
-
-impl<'a, R: Real> Samples<'a, R> {
-    /// None as yet.
-    #[inline(always)]
-    pub fn new(texture: &'a Texture) -> Self {
-        Self { texture, pending: ArrayVec::new(), sums: Several::new() }
-    }
-
-    /// Asks for one more.
-    #[inline(always)]
-    pub fn ask(&mut self, footprint: &Footprint<R>, filtering: &Filtering) {
-        let (texture, place) = (self.texture, self.sums.len());
-        self.sums.push(V3::grey(footprint.at[0].splat(0.0)));
-        texture.for_each_lookup(
-            footprint,
-            filtering,
-            #[inline(always)]
-            |lookup| {
-                if self.pending.is_full() {
-                    self.read_pending();
-                }
-                self.pending.push((place, lookup));
-            },
-        );
-    }
-
-    /// The values of the one or more that were asked for.
-    #[inline(always)]
-    pub fn values(&mut self) -> &[V3<R>] {
-        self.read_pending();
-        &self.sums
-    }
-
-    #[inline(always)]
-    fn read_pending(&mut self) {
-        let Self { texture: Texture { layout, texels }, pending, sums } = self;
-        sums[0].x.outlined(
-            #[inline(always)]
-            || {
-                for (_, lookup) in &*pending {
-                    lookup.prefetch(texels);
-                }
-                for (place, lookup) in &*pending {
-                    sums[*place] = sums[*place] + lookup.value(layout, texels);
-                }
-                pending.clear();
-            },
-        );
-    }
-}
-
 impl Texture {
     /// The average value under a pixel.
     #[inline(always)]
@@ -119,7 +59,7 @@ impl Texture {
 
     /// Visits the lookups whose sum is the average value under a pixel.
     #[inline(always)]
-    fn for_each_lookup<R: Real>(
+    pub(super) fn for_each_lookup<R: Real>(
         &self,
         footprint: &Footprint<R>,
         filtering: &Filtering,

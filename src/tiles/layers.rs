@@ -1,7 +1,7 @@
 //! Blends see-through fragments from back to front. They are sorted for each sample, not for each object, so
 //! surfaces may cross or nest, and come in any order.
 
-use super::canvas::rows;
+use super::rgba::rows;
 use crate::raster::{Batch, PIXELS, Packet, Tilt, sample_positions};
 use crate::shade::{Paint, Rgba};
 use crate::simd::{Simd, Vectors};

@@ -7,6 +7,7 @@ mod groups;
 mod layers;
 mod passes;
 mod queue;
+mod rgba;
 mod schedule;
 mod shading;
 mod worker;

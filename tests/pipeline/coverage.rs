@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use rastrum::glam::Vec3;
+use rastrum::image::{Rgb, RgbImage};
 use rastrum::scene::{Attribute, Material, Mesh};
 use rastrum::{Renderer, Scene};
 
@@ -103,6 +104,22 @@ proptest! {
         }
         let scene = scene(parts);
         let words = format!("size=200x150 mode=phong samples={samples} eye=0.1,0.2,{distance} target=0,0,0");
+        prop_assert_eq!(differing(&draw(&scene, &words), &draw(&scene, &format!("{words} reference"))), 0);
+    }
+
+    #[test]
+    fn maps_mirrors_and_skies_equal_the_reference(
+        seed: u64,
+        filter in prop::sample::select(vec!["nearest", "bilinear", "trilinear", "anisotropic"]),
+        look in prop::sample::select(vec!["", "reflect=0.4", "env=models/sky", "env=models/sky reflect=0.4"]),
+        height in 0.02..3.0_f32,
+        samples in samples(),
+    ) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (width, length) = (random.u32(1..300), random.u32(1..300));
+        let image = RgbImage::from_fn(width, length, |_, _| Rgb([random.u8(..), random.u8(..), random.u8(..)]));
+        let scene = textured(quad(Vec3::ZERO, Vec3::X, Vec3::NEG_Z), Material::default(), image);
+        let words = format!("size=133x70 mode=phong filter={filter} samples={samples} eye=0.3,{height},1.2 target=0,0,0 {look}");
         prop_assert_eq!(differing(&draw(&scene, &words), &draw(&scene, &format!("{words} reference"))), 0);
     }
 
