@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::Encoding;
 use crate::scene::Wrap;
-use crate::simd::{Int, Real};
+use crate::simd::{Int, Real, prefetch};
 
 /// A side of 16,384 halves to 1 in fifteen levels.
 const MOST_LEVELS: usize = 16;
@@ -22,6 +22,12 @@ const PATCH_HEIGHT: usize = 32;
 const PATCH: usize = PATCH_WIDTH * PATCH_HEIGHT;
 /// The columns and rows that a patch does not repeat.
 const OWN: [usize; 2] = [PATCH_WIDTH - 1, PATCH_HEIGHT - 1];
+
+/// Rows move to and from patches this many at a time. One alone would touch a single cache line of each patch.
+const STRIP: usize = 8;
+
+/// Fills in a line for each of some rows.
+type FillStrip<'a> = dyn Fn(Range<usize>, &mut [Vec<u32>]) + Sync + 'a;
 
 /// The levels of a texture. The sizes are floats because lookups use them so.
 #[derive(Clone, Debug)]
@@ -137,16 +143,25 @@ impl Layout {
         })
     }
 
-    /// One row of a level, and at least `spare` more texels of no meaning.
-    pub(super) fn load_row(&self, level: usize, texels: &[u32], row: usize, spare: usize) -> Vec<u32> {
-        let (first, across) =
-            (self.level(0.0, level).index([0.0, row as f32]) as usize, self.patches_across[level] as usize);
-        let mut line = Vec::with_capacity(across * OWN[0] + spare);
-        for patch in texels[first..].chunks(PATCH).take(across) {
-            line.extend_from_slice(&patch[..OWN[0]]);
+    /// Some rows of a level, each with at least `spare` more texels of no meaning.
+    pub(super) fn load_strip(
+        &self,
+        level: usize,
+        texels: &[u32],
+        rows: Range<usize>,
+        spare: usize,
+    ) -> Vec<Vec<u32>> {
+        let (places, across) = (self.level(0.0, level), self.patches_across[level] as usize);
+        let starts = Vec::from_iter(rows.map(|row| places.index([0.0, row as f32]) as usize));
+        let mut lines = vec![vec![0; across * OWN[0] + 1 + spare]; starts.len()];
+        for patch in 0..across {
+            for (line, start) in lines.iter_mut().zip(&starts) {
+                prefetch(texels, (start + (patch + 3) * PATCH) as u32);
+                line[patch * OWN[0]..][..PATCH_WIDTH]
+                    .copy_from_slice(&texels[start + patch * PATCH..][..PATCH_WIDTH]);
+            }
         }
-        line.resize(line.len() + spare, 0);
-        line
+        lines
     }
 
     /// Has `fill` make each row of a level, on all threads, and stores it in `texels`, which start with that level.
@@ -156,15 +171,27 @@ impl Layout {
         texels: &mut [u32],
         fill: &(dyn Fn(usize, &mut [u32]) + Sync),
     ) {
-        let ([columns, rows], across) = (self.bordered(level), self.patches_across[level] as usize);
+        let columns = self.bordered(level)[0];
+        self.store_strips(level, texels, &|rows, lines| {
+            rows.zip(lines).for_each(|(row, line)| fill(row, &mut line[..columns]))
+        });
+    }
+
+    /// The same for a few rows at a time, whose lines may be longer than they.
+    pub(super) fn store_strips(&self, level: usize, texels: &mut [u32], fill: &FillStrip) {
+        let (rows, across) = (self.bordered(level)[1], self.patches_across[level] as usize);
         let bands = texels[..self.range(level).len()].par_chunks_mut(across * PATCH).enumerate();
         bands.for_each(|(band, patches)| {
-            let mut line = vec![0; across * OWN[0] + 1];
-            for (within, row) in (band * OWN[1]..rows).take(PATCH_HEIGHT).enumerate() {
-                fill(row, &mut line[..columns]);
+            let mut lines = vec![vec![0; across * OWN[0] + 1]; STRIP];
+            for (within, first) in (band * OWN[1]..rows).take(PATCH_HEIGHT).enumerate().step_by(STRIP) {
+                let lines = &mut lines[..STRIP.min(rows - first)];
+                fill(first..first + lines.len(), lines);
                 for (k, patch) in patches.as_chunks_mut::<PATCH>().0.iter_mut().enumerate() {
-                    patch[within * PATCH_WIDTH..][..PATCH_WIDTH]
-                        .copy_from_slice(&line[k * OWN[0]..][..PATCH_WIDTH]);
+                    for (row, line) in
+                        patch.as_chunks_mut::<PATCH_WIDTH>().0[within..].iter_mut().zip(&*lines)
+                    {
+                        row.copy_from_slice(&line[k * OWN[0]..][..PATCH_WIDTH]);
+                    }
                 }
             }
         });

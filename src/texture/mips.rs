@@ -1,5 +1,6 @@
 //! Mip levels, each the mean of the one before it in linear light.
 
+use arrayvec::ArrayVec;
 use fearless_simd::SimdBase;
 
 use super::build::{paint_level, store};
@@ -17,13 +18,20 @@ impl Texture {
             return paint_level(layout, level, rest, &CubeHalver { layout, larger });
         }
         let ([width, height], [wider, taller]) = (layout.size(level), layout.size(level - 1));
-        layout.store_rows(level, rest, &|row, line| {
-            let y = row.clamp(1, height) - 1;
-            let load = |k: usize| layout.load_row(level - 1, larger, 2 * y + k + 1, 3 * LANES);
-            let shares = shares(y as f32, taller).into_iter().enumerate().filter(|(_, share)| *share > 0.0);
-            let rows: Vec<_> = shares.map(|(k, share)| (load(k), share)).collect();
-            let (encoding, means) = (layout.encoding, &mut line[1..=width]);
-            vectorized!(simd => halve_rows(simd, encoding, &rows, wider, means));
+        layout.store_strips(level, rest, &|strip, lines| {
+            let within = |row: usize| row.clamp(1, height) - 1;
+            let (top, bottom) = (within(strip.start), within(strip.end - 1));
+            let sources = layout.load_strip(
+                level - 1,
+                larger,
+                2 * top + 1..(2 * bottom + 4).min(taller + 1),
+                3 * LANES,
+            );
+            for (y, line) in strip.map(within).zip(lines) {
+                let rows = sources[2 * (y - top)..].iter().zip(shares(y as f32, taller));
+                let rows: ArrayVec<_, 3> = rows.filter(|(_, share)| *share > 0.0).collect();
+                vectorized!(simd => halve_rows(simd, layout.encoding, &rows, wider, &mut line[1..=width]));
+            }
         });
     }
 
@@ -71,7 +79,7 @@ fn shares<R: Real>(index: R, side: usize) -> [R; 3] {
 fn halve_rows<S: Simd>(
     simd: S,
     encoding: Encoding,
-    rows: &[(Vec<u32>, f32)],
+    rows: &[(&Vec<u32>, f32)],
     width: usize,
     means: &mut [u32],
 ) {
