@@ -52,9 +52,7 @@ static CHOSEN: LazyLock<std::result::Result<(&str, Level), String>> = LazyLock::
     allowed.ok_or_else(|| {
         let names: Vec<_> = available().into_iter().map(|(name, _)| name).collect();
         match names.is_empty() {
-            true => {
-                "this CPU lacks the one instruction set that RASTRUM_BUILD_SIMD chose for this build".into()
-            }
+            true => "this CPU lacks the instruction sets that RASTRUM_BUILD_SIMD chose for this build".into(),
             false => format!("RASTRUM_SIMD is '{cap}'; this build and CPU have {}", names.join(", ")),
         }
     })
@@ -72,13 +70,19 @@ pub fn level() -> Level {
         .map_or_else(|_| available().first().map_or(Level::fallback(), |best| best.1), |chosen| chosen.1)
 }
 
-/// Whether this build has the code for an instruction set. All are built unless `RASTRUM_BUILD_SIMD` names one,
+/// Whether this build has the code for an instruction set. All are built unless `RASTRUM_BUILD_SIMD` lists some,
 /// which makes a build quicker while working on the renderer.
 pub const fn is_built(name: &str) -> bool {
-    match option_env!("RASTRUM_BUILD_SIMD") {
-        Some(only) => only.is_empty() || only.as_bytes().eq_ignore_ascii_case(name.as_bytes()),
-        None => true,
+    let Some(list) = option_env!("RASTRUM_BUILD_SIMD") else { return true };
+    // `str::contains` cannot be called in a constant.
+    let mut rest = list.as_bytes();
+    while let Some((word, _)) = rest.split_at_checked(name.len()) {
+        if word.eq_ignore_ascii_case(name.as_bytes()) {
+            return true;
+        }
+        rest = rest.split_at(1).1;
     }
+    list.is_empty()
 }
 
 /// Runs `work` in a function of its own that may use an instruction set.
