@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::{Mat3, Vec3};
 
-use crate::simd::{Int, Real};
+use crate::simd::{Int, Pick, Real};
 
 /// Three components: x, y and z, or red, green and blue.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -164,8 +164,22 @@ impl<R: Real> V3<R> {
 
     /// See [`Real::pick`].
     #[inline(always)]
-    pub fn pick(&self, picker: R::Picker) -> Self {
+    pub fn pick(&self, picker: impl Pick<R>) -> Self {
         v3(self.x.pick(picker), self.y.pick(picker), self.z.pick(picker))
+    }
+}
+
+impl<R> From<[R; 3]> for V3<R> {
+    #[inline(always)]
+    fn from([x, y, z]: [R; 3]) -> Self {
+        v3(x, y, z)
+    }
+}
+
+impl<R> From<V3<R>> for [R; 3] {
+    #[inline(always)]
+    fn from(V3 { x, y, z }: V3<R>) -> Self {
+        [x, y, z]
     }
 }
 

@@ -13,7 +13,7 @@ mod visibility;
 
 use fearless_simd::prelude::*;
 
-pub use fragments::{Batch, Fragments, Packet};
+pub use fragments::{Batch, Fragments, Packet, Share};
 pub use ink::Ink;
 pub use pyramid::Pyramid;
 pub use samples::{Tilt, sample_offset, sample_positions};
@@ -22,12 +22,22 @@ pub use visibility::Visibility;
 
 use crate::geometry::{Placed, TILE};
 use crate::prepare::Shape;
-use crate::simd::{Int, LANES, Lanes, Real, Wide, WideInt, WideMask, vectorized};
+use crate::simd::{Int, LANES, Lanes, Real, Vectors, Wide, WideInt, WideMask, inlined, vectorized};
 
 /// The pixels of a tile.
 pub const PIXELS: usize = (TILE * TILE) as usize;
 /// The blocks of a tile.
 pub const BLOCKS: usize = PIXELS / LANES;
+
+/// Where each block starts within its tile, in pixels.
+static BLOCK_CORNERS: [[f32; 2]; BLOCKS] = {
+    let (mut corners, mut block) = ([[0.0; 2]; BLOCKS], 0);
+    while block < BLOCKS {
+        corners[block] = [(block % 16 * 4) as f32, (block / 16 * 4) as f32];
+        block += 1;
+    }
+    corners
+};
 
 /// Sixteen values, one for each pixel of a block, that fill one cache line.
 #[derive(Clone, Copy, Debug, Default)]
@@ -85,6 +95,22 @@ impl Tile {
     pub fn centres<S: Simd>(&self, pixels: WideInt<S>) -> [Wide<S>; 2] {
         let (x, y) = ((pixels >> 2) & 0x3c | pixels & 3, (pixels >> 6) & 0x3c | (pixels >> 2) & 3);
         [x.to_real() + (self.origin[0] as f32 + 0.5), y.to_real() + (self.origin[1] as f32 + 0.5)]
+    }
+
+    /// The centres of the pixels of one block for each vector.
+    #[inline(always)]
+    pub fn centres_of<S: Simd, R: Vectors<S>>(&self, simd: S, blocks: [u8; 2]) -> [R; 2] {
+        let first = self.centres(simd.lane_numbers());
+        let along = inlined(
+            #[inline(always)]
+            |axis: usize| {
+                R::join(
+                    #[inline(always)]
+                    |part| first[axis] + BLOCK_CORNERS[usize::from(blocks[part])][axis],
+                )
+            },
+        );
+        [along(0), along(1)]
     }
 
     /// The centres of a block's pixels, in sub-pixels.

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 
 use super::survivors::Survivors;
-use super::{BLOCKS, Block, Coverage, Sink, Tile, Tilt, lane_grid, sample_positions};
+use super::{BLOCK_CORNERS, BLOCKS, Block, Coverage, Sink, Tile, Tilt, lane_grid, sample_positions};
 use crate::geometry::{DepthPlane, Placed, clip_triangle};
 use crate::simd::{
     LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, append_where, cross_shifted, inlined, interleave_four,
@@ -24,16 +24,6 @@ const MOST_SAMPLES: usize = 8;
 
 /// How many blocks are listed before they are visited.
 const ROOM: usize = 128;
-
-/// Where each block starts within its tile, in sub-pixels.
-static BLOCK_STARTS: [[f32; 2]; BLOCKS] = {
-    let (mut starts, mut block) = ([[0.0; 2]; BLOCKS], 0);
-    while block < BLOCKS {
-        starts[block] = [(block % 16 * 4) as f32 * SUBPIXELS, (block / 16 * 4) as f32 * SUBPIXELS];
-        block += 1;
-    }
-    starts
-};
 
 /// One edge of sixteen triangles. Its function is divided by 256, which keeps the sign at every sample.
 #[derive(Clone, Copy)]
@@ -351,8 +341,9 @@ impl<'a, S: Simd> Visits<'a, S> {
                     );
                     *inside = (at[0] | at[1] | at[2]).simd_ge(0);
                 }
-                let [left, top] = BLOCK_STARTS[block];
-                let nearness = plane.in_lane(lane).at([x + left, y + top]);
+                let ([left, top], subpixels) = (BLOCK_CORNERS[block], x.simd.real(SUBPIXELS));
+                let nearness =
+                    plane.in_lane(lane).at([subpixels.times_plus(left, x), subpixels.times_plus(top, y)]);
                 Coverage {
                     id: self.ids[lane] as u32,
                     block,

@@ -98,12 +98,9 @@ impl Visibility {
     /// Each primitive's wins follow one another, so the fragments come out grouped with no sorting.
     #[inline(always)]
     fn collect_with<S: Simd, const SAMPLES: usize>(&mut self, simd: S, fragments: &mut Fragments) {
-        let mut origins = std::mem::take(&mut fragments.origins);
-        let notes_origins = SAMPLES == 1 && simd.expands_quickly();
-        origins.resize(if notes_origins { self.won } else { 0 }, (0, 0));
         let (owners, mut writer) =
             (&mut self.owners.as_chunks_mut::<SAMPLES>().0[..BLOCKS], fragments.writer());
-        for (index, &(id, block)) in self.wins[..self.won].iter().enumerate() {
+        for &(id, block) in &self.wins[..self.won] {
             let mut samples = simd.int(0);
             for (sample, Block(owners)) in owners[block as usize].iter_mut().enumerate() {
                 let owned = simd.ints(owners).simd_eq(id as i32);
@@ -112,13 +109,23 @@ impl Visibility {
                 *owners = *owned.select(simd.int(NOBODY), simd.ints(owners));
             }
             writer.add::<S, SAMPLES>(id, block.into(), samples);
-            if notes_origins {
-                origins[index] = (samples.simd_gt(0).lanes() as u16, block);
-            }
         }
         let counts = writer.counts();
         fragments.close(counts);
-        fragments.origins = origins;
+    }
+
+    /// Hands the pixels of a one-sample pass to the primitives that own them, a [`Share`](super::Share) at a time.
+    pub fn collect_shares(&self, fragments: &mut Fragments) {
+        fragments.clear();
+        fragments.reserve(self.won, self.won);
+        let counts = vectorized!(simd => {
+            let (owners, mut writer) = (&self.owners[..BLOCKS], fragments.writer());
+            for &(id, block) in &self.wins[..self.won] {
+                writer.add_share(id, block, simd.ints(&owners[usize::from(block)].0).simd_eq(id as i32).lanes());
+            }
+            writer.counts()
+        });
+        fragments.close(counts);
     }
 }
 

@@ -11,7 +11,7 @@ use crate::math::V3;
 use crate::options::{Cull, Fault, Mode};
 use crate::prepare::{Stage, Surface};
 use crate::scene::Mesh;
-use crate::shade::{Fragment, Model, Shader};
+use crate::shade::{Fragment, Incoming, Model, Shader};
 use crate::view::{View, ViewPoint};
 
 /// Whether the options ask for a fault.
@@ -82,12 +82,10 @@ pub(super) fn with_short_normal(shader: &Shader, surface: &Surface, fragment: &F
     }
     let right = shader.classic(surface, fragment);
     let length = Vec3::from(fragment.interpolate(&fragment.triangles.normal)).length();
-    let wrong = shader.incoming(surface, right.normal * length, fragment.sight(), || fragment.position());
-    let lost = |right: [f32; 2], wrong: [f32; 2]| {
-        1.0 - (wrong[0] + wrong[1]) / (right[0] + right[1]).max(f32::MIN_POSITIVE)
-    };
-    let loss = right.diffuse * (1.0 - length)
-        + right.specular * lost(right.incoming.specular, wrong.specular).max(0.0);
+    let (seen, unshaded) = ([right.normal * length, fragment.sight()], [Incoming::all(1.0); 2]);
+    let wrong = shader.incoming(surface, seen, || fragment.position(), unshaded);
+    let lost = 1.0 - wrong.specular / right.incoming.specular.max(f32::MIN_POSITIVE);
+    let loss = right.diffuse * (1.0 - length) + right.specular * lost.max(0.0);
     let mirrored = right.mirror.map_or(V3::grey(0.0), |(share, _)| loss.times(share));
     shader.expose(right.light - loss + mirrored).saturate()
 }

@@ -1,114 +1,304 @@
-//! The commonest surfaces, [`Several`] vectors at a time. Their loops have few cases, so their numbers stay in
-//! registers. The colours are those of [`Shader::shade`].
+//! The commonest surfaces, by way of a [`GBuffer`] and [`Several`] vectors at a time. Their loops are short and have
+//! few cases, so the CPU works on many vectors at once. The colours are those of [`Shader::shade`].
 
-use super::{Fragment, Paint, Shader, Triangles};
-use crate::math::V3;
+use super::gbuffer::{COLOR, FOOTPRINT, INCOMING, NORMAL, POSITION, SIGHT};
+use super::phong::{Details, phong};
+use super::triangles::has_colors;
+use super::{Fragment, GBuffer, Incoming, Openness, Shader};
+use crate::geometry::Placed;
+use crate::math::{V3, v3};
 use crate::options::{Mode, Tonemap};
-use crate::prepare::{Opacity, Surface};
+use crate::prepare::{BoundMap, Opacity, Shape, Surface};
 use crate::scene::Slot;
-use crate::simd::{Real, Several, inlined};
-use crate::texture::Reader;
+use crate::simd::{Pick, Real, SEVERAL, Several, Simd, Vectors, WideMask, inlined, run_with};
+use crate::texture::{Footprint, Reader};
 
-impl Shader<'_> {
-    /// Whether Phong's lights, a base colour and a mirror alone colour these triangles, as they do most of OBJ, STL and
-    /// PLY files. The base colour may come from a map or from the mesh, but not from both.
-    #[inline(always)]
-    pub fn is_bare<R>(&self, surface: &Surface, triangles: &Triangles<R>) -> bool {
-        let look = &self.pass.stage.look;
-        matches!(look.mode, Mode::Flat | Mode::Gouraud | Mode::Phong)
-            && (look.gain, look.tonemap) == (1.0, Tonemap::None)
-            && triangles.have_faces
-            && !(triangles.has_colors && surface.map(Slot::BaseColor).is_some())
-            && self.openness.is_none()
-            && self.is_unadorned(surface)
-    }
+/// The quickest way to shade a draw.
+#[derive(Clone, Copy)]
+pub enum Manner<'a> {
+    /// Each primitive is one opaque colour all over.
+    Plain,
+    /// See [`Bare`].
+    Bare(Bare<'a>),
+    /// It takes [`Shader::shade`].
+    General,
+}
 
-    #[inline(always)]
-    fn is_unadorned(&self, surface: &Surface) -> bool {
+/// Triangles that only Phong's lights, a base colour and a mirror colour, like most of OBJ, STL and PLY files.
+#[derive(Clone, Copy)]
+pub struct Bare<'a> {
+    shader: &'a Shader<'a>,
+    surface: &'a Surface,
+    map: Option<&'a BoundMap>,
+    has_colors: bool,
+    has_local_lights: bool,
+    is_gouraud: bool,
+}
+
+impl<'a> Shader<'a> {
+    /// How a draw is shaded.
+    pub fn manner(&'a self, placed: &Placed) -> Manner<'a> {
+        let (look, surface) = (&self.pass.stage.look, self.pass.stage.surface_of(placed.draw));
         let has_details =
             [Slot::Normal, Slot::Specular, Slot::Emissive].iter().any(|&slot| surface.map(slot).is_some());
-        !has_details && surface.opacity == Opacity::Solid && self.fade.is_none() && self.custom.is_none()
-    }
-
-    /// The colour of a fragment where [`Shader::is_bare`] holds, and there is no tint and no mirror.
-    #[inline(always)]
-    pub fn untinted<R: Real>(&self, surface: &Surface, fragment: &Fragment<R>) -> V3<R> {
-        self.bare(surface, fragment, None).light.saturate()
-    }
-
-    /// Gives each of `paints` the colour of the fragment with its index, where [`Shader::is_bare`] holds.
-    #[inline(always)]
-    pub fn shade_bare<'f, R: Real + 'f>(
-        &self,
-        surface: &Surface,
-        fragment: impl Fn(usize) -> Fragment<'f, R>,
-        paints: &mut [Paint<R>],
-    ) {
-        let (mirrors, mut images) = (self.mirrors(surface), Several::new());
-        let mut light = inlined(
-            #[inline(always)]
-            |fragment: &Fragment<R>, tint| {
-                let terms = self.bare(surface, fragment, tint);
-                if mirrors {
-                    images.push((-fragment.sight()).mirror(terms.normal));
-                }
-                terms
-            },
-        );
-        let finished = inlined(
-            #[inline(always)]
-            |light: V3<R>| if mirrors { light } else { light.saturate() },
-        );
-
-        if let Some(map) = surface.map(Slot::BaseColor) {
-            let (mut texels, mut parts) = (Reader::new(&map.texture), Several::new());
-            for index in 0..paints.len() {
-                let fragment = fragment(index);
-                texels.ask(&fragment.footprint(map), &map.filtering);
-                parts.push(light(&fragment, None).parts);
-            }
-            for ((paint, &[matt, rest]), &texel) in paints.iter_mut().zip(&parts).zip(texels.values()) {
-                paint.color = finished(rest.plus_times(matt, texel));
-            }
-        } else {
-            for (index, paint) in paints.iter_mut().enumerate() {
-                let fragment = fragment(index);
-                paint.color = finished(light(&fragment, fragment.tint(None)).light);
-            }
+        if has_details || surface.opacity != Opacity::Solid || self.fade.is_some() || self.custom.is_some() {
+            return Manner::General;
         }
-
-        if mirrors {
-            self.mirror_images(&mut images);
-            let share = self.mirror_share(V3::constant(images[0].x, surface.material.specular));
-            for (paint, &image) in paints.iter_mut().zip(&images) {
-                paint.color = paint.color.plus_times(image - paint.color, share).saturate();
+        let (map, has_colors) = (surface.map(Slot::BaseColor), has_colors(placed));
+        let (is_even, has_local_lights) = (map.is_none() && !has_colors, self.lighting.has_local);
+        let is_bare = (look.gain, look.tonemap) == (1.0, Tonemap::None)
+            && placed.draw.shape == Shape::Triangles
+            && self.openness.is_none();
+        match look.mode {
+            Mode::Faces | Mode::Unlit if is_even => Manner::Plain,
+            Mode::Flat if is_bare && is_even && !self.mirrors(surface) && !has_local_lights => Manner::Plain,
+            Mode::Flat | Mode::Gouraud | Mode::Phong if is_bare => {
+                let is_gouraud = look.mode == Mode::Gouraud;
+                Manner::Bare(Bare { shader: self, surface, map, has_colors, has_local_lights, is_gouraud })
             }
+            _ => Manner::General,
         }
     }
 
-    /// Whether each of these triangles is one opaque colour all over.
-    #[inline(always)]
-    pub fn is_plain<R>(&self, surface: &Surface, triangles: &Triangles<R>) -> bool {
-        match self.pass.stage.look.mode {
-            _ if triangles.are_tinted(surface) => false,
-            Mode::Faces | Mode::Unlit => self.is_unadorned(surface),
-            Mode::Flat => {
-                self.is_bare(surface, triangles) && !self.mirrors(surface) && !self.lighting.has_local
-            }
-            _ => false,
-        }
-    }
-
-    /// That colour.
+    /// The colour of [`Manner::Plain`] primitives.
     #[inline(always)]
     pub fn plain_color<R: Real>(&self, surface: &Surface, fragment: &Fragment<R>) -> V3<R> {
-        if self.pass.stage.look.is_lit() {
-            self.untinted(surface, fragment)
-        } else {
-            fragment.pixel[0].outlined(
-                #[inline(always)]
-                || self.unlit(surface, fragment).saturate(),
-            )
+        let (like, is_lit) = (fragment.pixel[0], self.pass.stage.look.is_lit());
+        like.outlined(
+            #[inline(always)]
+            || {
+                if !is_lit {
+                    return self.unlit(surface, fragment).saturate();
+                }
+                let (normal, details) = (fragment.smooth_normal(), tinted(like, None));
+                let incoming = self.incoming_at(surface, fragment, normal, details.open);
+                phong(surface, normal, incoming, &details).light.saturate()
+            },
+        )
+    }
+}
+
+impl Bare<'_> {
+    /// Whether the pixels of both can be lit together.
+    pub fn is_like(&self, other: &Self) -> bool {
+        std::ptr::eq(self.surface, other.surface) && self.has_colors == other.has_colors
+    }
+
+    /// Notes all that [`Bare::light`] needs of a fragment, in one block for each vector: in the pixels of its mask,
+    /// if there are masks.
+    #[inline(always)]
+    pub fn note<S: Simd, R: Vectors<S>>(
+        self,
+        buffer: &mut GBuffer,
+        place: ([u8; 2], Option<[WideMask<S>; 2]>),
+        fragment: &Fragment<R, impl Pick<R>>,
+    ) {
+        let triangles = fragment.triangles;
+        buffer.set(place, NORMAL, fragment.interpolate(&triangles.normal).into());
+        if let Some(map) = self.map {
+            let Footprint { at, across, down } = fragment.footprint_in(map.uv_set);
+            buffer.set(place, FOOTPRINT, [at[0], at[1], across[0], across[1], down[0], down[1]]);
+        }
+        if self.has_colors {
+            buffer.set(place, COLOR, fragment.interpolate(&triangles.color).into());
+        }
+        if self.is_gouraud {
+            let light = fragment.interpolate(&triangles.light[0]);
+            buffer.set(place, INCOMING, [light.x, light.y]);
+        } else if self.has_local_lights {
+            buffer.set(place, POSITION, fragment.position().into());
         }
     }
+
+    /// Notes the centres of the pixels of one block for each vector.
+    #[inline(always)]
+    pub fn note_centres<S: Simd, R: Vectors<S>>(
+        self,
+        buffer: &mut GBuffer,
+        blocks: [u8; 2],
+        centres: [R; 2],
+    ) {
+        let view = self.shader.pass.view;
+        let sight = view.direction(view.ray(centres));
+        buffer.set((blocks, None), SIGHT, [sight.x, sight.y]);
+    }
+
+    /// Works out the colour of the pixels that are noted in each of up to [`SEVERAL`] places.
+    #[inline(always)]
+    pub fn light<S: Simd, R: Vectors<S>>(
+        &self,
+        simd: S,
+        buffer: &GBuffer,
+        places: &[[u8; 2]],
+        room: &mut Room<R>,
+    ) {
+        run_with(
+            simd,
+            #[inline(always)]
+            move || {
+                let Room { normals, incoming, colors } = room;
+                let pixels = Noted { simd, buffer, places: &places[..places.len().min(SEVERAL)] };
+                self.gather_light(pixels, normals, incoming);
+                self.color(pixels, incoming, colors);
+                if self.shader.mirrors(self.surface) {
+                    self.mirror(pixels, normals, colors);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn gather_light<S: Simd, R: Vectors<S>>(
+        &self,
+        pixels: Noted<S>,
+        normals: &mut [V3<R>; SEVERAL],
+        incoming: &mut [Incoming<R>; SEVERAL],
+    ) {
+        let shader = self.shader;
+        for k in pixels.all() {
+            normals[k] = V3::from(pixels.get(k, NORMAL)).normalize();
+            incoming[k] = Incoming { diffuse: shader.fill(normals[k]), specular: normals[k].x.splat(0.0) };
+        }
+        if self.is_gouraud {
+            for k in pixels.all() {
+                let [diffuse, specular] = pixels.get(k, INCOMING);
+                incoming[k] = Incoming { diffuse, specular };
+            }
+            return;
+        }
+        let gloss = shader.gloss(self.surface);
+        for light in &shader.lighting.lights {
+            let (place, strength) = (light.place, light.color.x);
+            let mut add = inlined(
+                #[inline(always)]
+                |k: usize, normal: V3<R>, towards: V3<R>| {
+                    let ((n_dot_l, glint), sums) =
+                        (gloss.reflect(normal, pixels.sight(k), towards), &mut incoming[k]);
+                    sums.diffuse = n_dot_l.times_plus(strength, sums.diffuse);
+                    if let Some(glint) = glint {
+                        sums.specular = glint.times_plus(strength, sums.specular);
+                    }
+                },
+            );
+            if light.local {
+                for k in pixels.all() {
+                    add(k, normals[k], light.seen_from(pixels.get(k, POSITION).into()).0);
+                }
+            } else {
+                for k in pixels.all() {
+                    add(k, normals[k], V3::constant(normals[k].x, place));
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn color<S: Simd, R: Vectors<S>>(
+        &self,
+        pixels: Noted<S>,
+        incoming: &[Incoming<R>; SEVERAL],
+        colors: &mut [V3<R>; SEVERAL],
+    ) {
+        let color = inlined(
+            #[inline(always)]
+            |incoming: Incoming<R>, tint| {
+                let like = incoming.diffuse;
+                phong(self.surface, V3::grey(like), incoming, &tinted(like, tint)).light
+            },
+        );
+        if let Some(map) = self.map {
+            let mut texels = Reader::new(&map.texture);
+            for k in pixels.all() {
+                let [u, v, across_u, across_v, down_u, down_v]: [R; 6] = pixels.get(k, FOOTPRINT);
+                let footprint =
+                    Footprint { at: [u, v], across: [across_u, across_v], down: [down_u, down_v] };
+                texels.ask(&map.place(footprint), &map.filtering);
+            }
+            for (k, &texel) in pixels.all().zip(texels.values()) {
+                let tint = if self.has_colors { texel.times(pixels.get(k, COLOR).into()) } else { texel };
+                colors[k] = color(incoming[k], Some(tint));
+            }
+        } else if self.has_colors {
+            for k in pixels.all() {
+                colors[k] = color(incoming[k], Some(pixels.get(k, COLOR).into()));
+            }
+        } else {
+            for k in pixels.all() {
+                colors[k] = color(incoming[k], None);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn mirror<S: Simd, R: Vectors<S>>(
+        &self,
+        pixels: Noted<S>,
+        normals: &[V3<R>; SEVERAL],
+        colors: &mut [V3<R>; SEVERAL],
+    ) {
+        let mut images = Several::new();
+        for k in pixels.all() {
+            images.push((-pixels.sight(k)).mirror(normals[k]));
+        }
+        self.shader.mirror_images(&mut images);
+        let share = self.shader.mirror_share(V3::constant(images[0].x, self.surface.material.specular));
+        for (color, &image) in colors.iter_mut().zip(&images) {
+            *color = color.plus_times(image - *color, share);
+        }
+    }
+}
+
+/// What [`Bare::light`] works in.
+pub struct Room<R> {
+    normals: [V3<R>; SEVERAL],
+    incoming: [Incoming<R>; SEVERAL],
+    colors: [V3<R>; SEVERAL],
+}
+
+impl<R: Real> Room<R> {
+    /// All zero.
+    #[inline(always)]
+    pub fn new(like: R) -> Self {
+        let zero = like.splat(0.0);
+        let vectors = [V3::grey(zero); SEVERAL];
+        Self { normals: vectors, incoming: [Incoming::all(zero); SEVERAL], colors: vectors }
+    }
+
+    /// The colour that was worked out for one of the places.
+    #[inline(always)]
+    pub fn color(&self, index: usize) -> V3<R> {
+        self.colors[index].saturate()
+    }
+}
+
+/// Some vectors of pixels in a [`GBuffer`].
+#[derive(Clone, Copy)]
+struct Noted<'a, S> {
+    simd: S,
+    buffer: &'a GBuffer,
+    places: &'a [[u8; 2]],
+}
+
+impl<S: Simd> Noted<'_, S> {
+    #[inline(always)]
+    fn all(self) -> std::ops::Range<usize> {
+        0..self.places.len()
+    }
+
+    #[inline(always)]
+    fn get<R: Vectors<S>, const N: usize>(self, index: usize, field: super::gbuffer::Field<N>) -> [R; N] {
+        self.buffer.get(self.simd, self.places[index], field)
+    }
+
+    #[inline(always)]
+    fn sight<R: Vectors<S>>(self, index: usize) -> V3<R> {
+        let [x, y]: [R; 2] = self.get(index, SIGHT);
+        v3(x, y, x.splat(-1.0))
+    }
+}
+
+/// No detail but a tint.
+#[inline(always)]
+fn tinted<R: Real>(like: R, tint: Option<V3<R>>) -> Details<R> {
+    Details { open: Openness::whole(like), tint, specular: None, emissive: None }
 }

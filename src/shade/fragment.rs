@@ -6,18 +6,18 @@ use super::triangles::{Triangles, Varying};
 use crate::math::{V3, v3};
 use crate::prepare::{BoundMap, Surface};
 use crate::scene::Slot;
-use crate::simd::{Real, inlined, three};
+use crate::simd::{Pick, Real, inlined, three};
 use crate::texture::Footprint;
 use crate::view::View;
 
 /// What one triangle shows at the centre of one pixel, in each lane.
-pub struct Fragment<'a, R: Real> {
+pub struct Fragment<'a, R: Real, P = <R as Real>::Picker> {
     /// The centre of the pixel.
     pub pixel: [R; 2],
     /// The perspective-correct weights of the second and third corner.
     pub barycentric: [R; 2],
     pub(crate) triangles: &'a Triangles<R>,
-    pub(super) picker: R::Picker,
+    pub(super) picker: P,
     view: &'a View,
     /// One over the sum of the corners' weights.
     per_weight: R,
@@ -25,10 +25,10 @@ pub struct Fragment<'a, R: Real> {
     footprint: Cell<Option<(usize, Footprint<R>)>>,
 }
 
-impl<'a, R: Real> Fragment<'a, R> {
+impl<'a, R: Real, P: Pick<R>> Fragment<'a, R, P> {
     /// The fragment at `pixel` of the triangle that `picker` names.
     #[inline(always)]
-    pub fn new(view: &'a View, triangles: &'a Triangles<R>, picker: R::Picker, pixel: [R; 2]) -> Self {
+    pub fn new(view: &'a View, triangles: &'a Triangles<R>, picker: P, pixel: [R; 2]) -> Self {
         let [x, y] = view.ray(pixel);
         // A triangle may cover a sample and yet miss the centre. Then it is shaded at its edge, not beyond.
         let [first, second, third] = three(
@@ -117,35 +117,20 @@ impl<'a, R: Real> Fragment<'a, R> {
     /// Where the pixel lies on a map.
     #[inline(always)]
     pub fn footprint(&self, map: &BoundMap) -> Footprint<R> {
-        let Footprint { at, across, down } = match self.footprint.get() {
+        map.place(match self.footprint.get() {
             Some((set, known)) if set == map.uv_set => known,
             _ => {
                 let footprint = self.footprint_in(map.uv_set);
                 self.footprint.set(Some((map.uv_set, footprint)));
                 footprint
             }
-        };
-        let mut vectors = [at, across, down];
-        if let Some(matrix) = &map.transform {
-            for [u, v] in &mut vectors {
-                let turned = v3(*u, *v, u.splat(0.0)).turned(matrix);
-                (*u, *v) = (turned.x, turned.y);
-            }
-            vectors[0] = [vectors[0][0] + matrix.z_axis.x, vectors[0][1] + matrix.z_axis.y];
-        }
-        // A texture's rows run down.
-        let [at, across, down] = vectors;
-        Footprint {
-            at: [at[0], at[1].complement()],
-            across: [across[0], -across[1]],
-            down: [down[0], -down[1]],
-        }
+        })
     }
 
     /// The steps to the pixel's neighbours are derivatives, by the quotient rule, so those need not be shaded or even
     /// lie on the triangle.
     #[inline(always)]
-    fn footprint_in(&self, set: usize) -> Footprint<R> {
+    pub(super) fn footprint_in(&self, set: usize) -> Footprint<R> {
         let (picker, uvs, [second, third]) = (self.picker, &self.triangles.uvs[set], self.barycentric);
         let from_first = (uvs.to_second.pick(picker) * second).plus_scaled(uvs.to_third.pick(picker), third);
         let step = inlined(
@@ -178,16 +163,7 @@ impl<'a, R: Real> Fragment<'a, R> {
     /// A colour of the material, times its map if it has one.
     #[inline(always)]
     pub fn color(&self, surface: &Surface, slot: Slot, factor: glam::Vec3) -> V3<R> {
-        self.times(self.read(surface, slot), factor)
-    }
-
-    /// A colour of the material, times what was read of its map.
-    #[inline(always)]
-    pub(super) fn times(&self, texel: Option<V3<R>>, factor: glam::Vec3) -> V3<R> {
-        match texel {
-            Some(texel) => texel.tinted(factor),
-            None => V3::constant(self.pixel[0], factor),
-        }
+        times(self.pixel[0], self.read(surface, slot), factor)
     }
 
     /// A number of the material, times its map if it has one.
@@ -212,7 +188,7 @@ impl<'a, R: Real> Fragment<'a, R> {
     /// The colour before any light.
     #[inline(always)]
     pub fn base_color(&self, surface: &Surface) -> V3<R> {
-        self.times(self.tint(self.read(surface, Slot::BaseColor)), surface.material.base_color)
+        times(self.pixel[0], self.tint(self.read(surface, Slot::BaseColor)), surface.material.base_color)
     }
 
     /// From 0 for a hole to 1 for a solid surface.
@@ -231,7 +207,36 @@ impl<'a, R: Real> Fragment<'a, R> {
     }
 }
 
+/// A colour of the material, times what was read of its map.
+#[inline(always)]
+pub(super) fn times<R: Real>(like: R, texel: Option<V3<R>>, factor: glam::Vec3) -> V3<R> {
+    match texel {
+        Some(texel) => texel.tinted(factor),
+        None => V3::constant(like, factor),
+    }
+}
+
 impl BoundMap {
+    /// Takes a footprint from the mesh's texture coordinates to the texture's.
+    #[inline(always)]
+    pub(super) fn place<R: Real>(&self, Footprint { at, across, down }: Footprint<R>) -> Footprint<R> {
+        let mut vectors = [at, across, down];
+        if let Some(matrix) = &self.transform {
+            for [u, v] in &mut vectors {
+                let turned = v3(*u, *v, u.splat(0.0)).turned(matrix);
+                (*u, *v) = (turned.x, turned.y);
+            }
+            vectors[0] = [vectors[0][0] + matrix.z_axis.x, vectors[0][1] + matrix.z_axis.y];
+        }
+        // A texture's rows run down.
+        let [at, across, down] = vectors;
+        Footprint {
+            at: [at[0], at[1].complement()],
+            across: [across[0], -across[1]],
+            down: [down[0], -down[1]],
+        }
+    }
+
     #[inline(always)]
     pub(super) fn channel_of<R: Real>(&self, texel: V3<R>) -> R {
         [texel.x, texel.y, texel.z][self.channel]

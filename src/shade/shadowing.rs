@@ -12,6 +12,14 @@ pub struct Openness<R> {
     pub to_lights: R,
 }
 
+impl<R: Real> Openness<R> {
+    /// Nothing is hidden.
+    #[inline(always)]
+    pub fn whole(like: R) -> Self {
+        Self { to_sky: like.splat(1.0), to_lights: like.splat(1.0) }
+    }
+}
+
 /// The [`Openness`] of the nearest surface in each cell of a grid over the picture.
 #[derive(Debug, Default)]
 pub struct OpennessMap {
@@ -84,9 +92,7 @@ impl Shader<'_> {
                 #[inline(always)]
                 || map.at(fragment.pixel, -fragment.position().z),
             ),
-            None => {
-                Openness { to_sky: fragment.pixel[0].splat(1.0), to_lights: fragment.pixel[0].splat(1.0) }
-            }
+            None => Openness::whole(fragment.pixel[0]),
         }
     }
 }

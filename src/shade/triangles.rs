@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-use super::Shader;
+use super::{Incoming, Shader};
 use crate::geometry::Placed;
 use crate::math::{V3, normal_matrix, srgb_byte, v3};
 use crate::options::{Gamma, Mode};
@@ -43,7 +43,8 @@ pub struct Triangles<R> {
     pub(super) color: Varying<R>,
     /// In x.
     pub(super) alpha: Varying<R>,
-    /// For `gouraud`: the [`Incoming`](super::phong::Incoming) light, worked out at the corners.
+    /// For `gouraud`: the [`Incoming`] light at the corners, in x and y. If there are shadows, that of the lights which
+    /// they do not darken is in the second.
     pub(super) light: [Varying<R>; 2],
     /// Whether they are triangles, not lines or points.
     pub(super) have_faces: bool,
@@ -56,14 +57,6 @@ pub struct Triangles<R> {
     pub(crate) normal_to_view: Mat3,
     /// Whether a back face takes the opposite normal, as it does but for a fault.
     pub(crate) is_two_sided: bool,
-}
-
-impl<R> Triangles<R> {
-    /// Whether a map or the mesh's own colours vary their base colour.
-    #[inline(always)]
-    pub fn are_tinted(&self, surface: &Surface) -> bool {
-        self.has_colors || surface.map(Slot::BaseColor).is_some()
-    }
 }
 
 impl<R: Real> Triangles<R> {
@@ -131,7 +124,7 @@ impl<R: Real> Triangles<R> {
 
         let source = Source { placed, places, corners };
         self.have_faces = placed.draw.shape == Shape::Triangles;
-        self.has_normals = self.have_faces || source.has(&mesh.normals);
+        self.has_normals = self.have_faces || has(placed, &mesh.normals);
         if stage.look.is_lit() || stage.look.mode == Mode::Normals {
             let normals = self.corner_normals(&source, &mesh.normals, side);
             self.normal = Varying::new(normals);
@@ -158,7 +151,7 @@ impl<R: Real> Triangles<R> {
 
         let tangents = if mesh.tangents.is_empty() { &derived.tangents } else { &mesh.tangents };
         let bumpy = surface.map(Slot::Normal).or(surface.map(Slot::ClearcoatNormal)).is_some();
-        self.has_tangents = bumpy && source.has(tangents);
+        self.has_tangents = bumpy && has(placed, tangents);
         if self.has_tangents {
             let (tangents, signs) = source.fetch_four(tangents);
             self.tangent = Varying::new(three(
@@ -168,7 +161,7 @@ impl<R: Real> Triangles<R> {
             self.handedness = signs[0] * if placed.mirrored { -side } else { side };
         }
 
-        self.has_colors = surface.vertex_colors && stage.look.shows_materials() && source.has(&mesh.colors);
+        self.has_colors = has_colors(placed);
         if self.has_colors {
             let (mut colors, alphas) = source.fetch_four(&mesh.colors);
             if stage.look.gamma == Gamma::None {
@@ -251,7 +244,7 @@ impl<R: Real> Triangles<R> {
                 false => V3::constant(side, Vec3::Z),
             },
         );
-        if !source.has(normals) || is_triangle && placed.pass.stage.look.mode == Mode::Flat {
+        if !has(placed, normals) || is_triangle && placed.pass.stage.look.mode == Mode::Flat {
             return [own(); 3];
         }
         let sight = if placed.pass.view.perspective { first } else { V3::constant(side, Vec3::NEG_Z) };
@@ -277,25 +270,43 @@ impl<R: Real> Triangles<R> {
         positions: [V3<R>; 3],
         normals: [V3<R>; 3],
     ) {
-        let mut light = [[positions[0]; 3]; 2];
-        for k in 0..3 {
-            let sight = if shader.pass.view.perspective {
-                positions[k]
-            } else {
-                V3::constant(normals[k].x, Vec3::NEG_Z)
-            };
-            let incoming = shader.incoming(
-                surface,
-                normals[k],
-                sight,
-                #[inline(always)]
-                || positions[k],
-            );
-            light[0][k] = v3(incoming.diffuse[0], incoming.specular[0], incoming.fill);
-            light[1][k] = v3(incoming.diffuse[1], incoming.specular[1], incoming.fill);
+        let zero = normals[0].x.splat(0.0);
+        let shares: &[[f32; 2]] =
+            if shader.openness.is_some() { &[[1.0, 0.0], [0.0, 1.0]] } else { &[[1.0; 2]] };
+        for (light, &[shadowed, rest]) in self.light.iter_mut().zip(shares) {
+            let (mut corners, shares) =
+                (positions, [Incoming::all(zero + shadowed), Incoming::all(zero + rest)]);
+            for (corner, normal) in corners.iter_mut().zip(normals) {
+                let position = *corner;
+                let sight =
+                    if shader.pass.view.perspective { position } else { V3::constant(zero, Vec3::NEG_Z) };
+                let incoming = shader.incoming(
+                    surface,
+                    [normal, sight],
+                    #[inline(always)]
+                    || position,
+                    shares,
+                );
+                *corner = v3(incoming.diffuse, incoming.specular, zero);
+            }
+            *light = Varying::new(corners);
         }
-        self.light = [Varying::new(light[0]), Varying::new(light[1])];
     }
+}
+
+/// Whether a draw's primitives have an attribute.
+#[inline(always)]
+fn has<T>(placed: &Placed, attribute: &Attribute<T>) -> bool {
+    !attribute.is_empty() && (attribute.indices.is_empty() || placed.draw.shape == Shape::Triangles)
+}
+
+/// Whether the mesh's own colours tint a draw.
+#[inline(always)]
+pub(super) fn has_colors(placed: &Placed) -> bool {
+    let stage = placed.pass.stage;
+    stage.surface_of(placed.draw).vertex_colors
+        && stage.look.shows_materials()
+        && has(placed, &stage.mesh_of(placed.draw).0.colors)
 }
 
 /// The primitives that are being loaded.
@@ -306,11 +317,6 @@ struct Source<'a, R: Real> {
 }
 
 impl<R: Real> Source<'_, R> {
-    #[inline(always)]
-    fn has<T>(&self, attribute: &Attribute<T>) -> bool {
-        !attribute.is_empty() && (attribute.indices.is_empty() || self.placed.draw.shape == Shape::Triangles)
-    }
-
     /// The corners' indices into an attribute's values.
     #[inline(always)]
     fn corners<T>(&self, attribute: &Attribute<T>) -> [R::Int; 3] {
@@ -326,7 +332,7 @@ impl<R: Real> Source<'_, R> {
     #[inline(always)]
     fn fetch<T: bytemuck::Pod, const N: usize>(&self, attribute: &Attribute<T>) -> [[R; N]; 3] {
         let mut numbers = [[self.places.to_real().splat(0.0); N]; 3];
-        if self.has(attribute) {
+        if has(self.placed, attribute) {
             for (numbers, corner) in numbers.iter_mut().zip(self.corners(attribute)) {
                 *numbers = corner.gather_rows(bytemuck::cast_slice(&attribute.values).as_chunks().0);
             }

@@ -6,7 +6,7 @@
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use super::shuffle::pick_of_two;
-use super::{Int, LANES, Mask, Operand, Real, Simd, Vectors, Wide, WideInt, WideMask};
+use super::{Int, LANES, Mask, Operand, Pick, Real, Simd, Vectors, Wide, WideInt, WideMask};
 
 /// The lanes of the first, and then those of the second.
 #[derive(Clone, Copy, Debug)]
@@ -109,11 +109,7 @@ impl<S: Simd> Real for Pair<Wide<S>> {
     }
     #[inline(always)]
     fn lane(&self, lane: usize) -> f32 {
-        if lane < LANES { self.0[lane] } else { self.1[lane - LANES] }
-    }
-    #[inline(always)]
-    fn pick(&self, picker: Self::Picker) -> Self {
-        Pair(pick_of_two(self.0, self.1, picker.0), pick_of_two(self.0, self.1, picker.1))
+        (if lane < LANES { &self.0 } else { &self.1 }).lane(lane)
     }
     #[inline(always)]
     fn load_rows(self, mut row: impl FnMut(usize) -> [f32; 4]) -> [Self; 4] {
@@ -135,6 +131,13 @@ impl<S: Simd> Real for Pair<Wide<S>> {
     #[inline(always)]
     fn outlined<T>(self, work: impl FnOnce() -> T) -> T {
         self.0.outlined(work)
+    }
+}
+
+impl<S: Simd> Pick<Pair<Wide<S>>> for Pair<WideInt<S>> {
+    #[inline(always)]
+    fn out_of(self, source: &Pair<Wide<S>>) -> Pair<Wide<S>> {
+        Pair(pick_of_two(source.0, source.1, self.0), pick_of_two(source.0, source.1, self.1))
     }
 }
 

@@ -5,11 +5,12 @@ use std::arch::x86_64::{
     __m256, __m256i, __m512, __m512i, _mm_cvtsi64_si128, _mm256_cvtepu8_epi32, _mm256_permutevar8x32_ps,
     _mm256_unpackhi_ps, _mm256_unpacklo_ps, _mm512_permutex2var_ps, _mm512_unpackhi_ps, _mm512_unpacklo_ps,
 };
+use std::sync::atomic::{Ordering, compiler_fence};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, i32x8};
 
-use super::{LANES, Lanes, Mask, Wide, WideInt, WideMask};
+use super::{LANES, Lanes, Mask, Pick, Wide, WideInt, WideMask};
 
 /// How many floats one register holds.
 #[inline(always)]
@@ -49,9 +50,11 @@ impl<S: Simd> Picker<S> {
     fn window(self, register: usize) -> usize {
         ((self.windows >> (8 * register) & 0xff) as usize).min(LANES - register_lanes::<S>())
     }
+}
 
+impl<S: Simd> Pick<Wide<S>> for Picker<S> {
     #[inline(always)]
-    pub(super) fn pick(self, source: &Wide<S>) -> Wide<S> {
+    fn out_of(self, source: &Wide<S>) -> Wide<S> {
         let (simd, (low, high)) = (source.simd, self.within.split());
 
         match register_lanes::<S>() {
@@ -119,6 +122,17 @@ pub fn append_where<S: Simd>(mask: WideMask<S>, values: WideInt<S>, out: &mut [i
     pack_eight(low, lanes as u8).store_slice(&mut out[..8]);
     pack_eight(high, (lanes >> 8) as u8).store_slice(&mut out[(lanes as u8).count_ones() as usize..][..8]);
     lanes.count_ones() as usize
+}
+
+/// Writes the lanes of `values` where `mask` holds to the same places in `out`.
+#[inline(always)]
+pub fn store_where<S: Simd>(mask: WideMask<S>, values: Wide<S>, out: &mut [f32; LANES]) {
+    let old = values.simd.reals(out);
+    if register_lanes::<S>() == 8 {
+        // Else the compiler makes a masked store of it, which takes AMD's AVX2 ten times as long.
+        compiler_fence(Ordering::SeqCst);
+    }
+    *out = *mask.select(values, old);
 }
 
 /// For each byte, the numbers of its set bits, a byte each.

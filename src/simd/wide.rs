@@ -101,11 +101,7 @@ impl<S: Simd> Real for Wide<S> {
     }
     #[inline(always)]
     fn lane(&self, lane: usize) -> f32 {
-        self[lane]
-    }
-    #[inline(always)]
-    fn pick(&self, picker: Picker<S>) -> Self {
-        picker.pick(self)
+        self[lane % LANES]
     }
     #[inline(always)]
     fn load_ints(self, values: &[u32]) -> WideInt<S> {
@@ -183,11 +179,6 @@ pub trait Lanes: Simd {
     #[inline(always)]
     fn ints(self, values: &[i32]) -> WideInt<Self> {
         WideInt::from_slice(self, &values[..LANES])
-    }
-    /// Whether one instruction spreads the first lanes of a vector over those of a mask.
-    #[inline(always)]
-    fn expands_quickly(self) -> bool {
-        Self::f32s::LEN == LANES
     }
     /// 0, 1, 2 and so on to 15.
     #[inline(always)]

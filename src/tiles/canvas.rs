@@ -8,9 +8,9 @@ use fearless_simd::prelude::*;
 use super::backdrops::Backdrops;
 use super::rgba::rows;
 use crate::math::V3;
-use crate::raster::{Block, PIXELS, Packet, Pixels, Tile};
+use crate::raster::{Block, Fragments, PIXELS, Packet, Pixels, Tile};
 use crate::shade::{Paint, Rgba, Shader};
-use crate::simd::{Int, LANES, Real, Vectors, Widest, set_bits, vectorized};
+use crate::simd::{Int, LANES, Lanes, Real, Vectors, Wide, WideMask, Widest, set_bits, vectorized};
 
 const OPAQUE: u32 = 0xff << 24;
 
@@ -102,6 +102,20 @@ impl Canvas {
         for part in 0..R::COUNT {
             bytes.part(part).bits().store_slice(&mut packed[part * LANES..][..LANES]);
         }
+    }
+
+    /// Moves the bytes of [`Canvas::put_bytes`] to their pixels.
+    pub fn unpack(&mut self, fragments: &Fragments) {
+        if self.keeping == Keeping::Bytes {
+            fragments.unpack(&self.packed, &mut self.bytes);
+        }
+    }
+
+    /// Takes some pixels of a block, as [`Canvas::opaque_bytes`] gives them.
+    #[inline(always)]
+    pub fn put_block<S: Simd>(&mut self, block: u8, pixels: WideMask<S>, bytes: Wide<S>) {
+        let block = &mut self.bytes.blocks()[usize::from(block)];
+        *block = *pixels.select(bytes.bits(), bytes.simd.ints(block));
     }
 
     /// Adds opaque fragments, a packet for each vector, to the sums of their pixels.

@@ -3,7 +3,7 @@
 use crate::geometry::Placed;
 use crate::prepare::Surface;
 use crate::raster::{Batch, Fragments, Packet, Tile};
-use crate::shade::{Shader, Triangles};
+use crate::shade::{Fragment, Manner, Shader, Triangles};
 use crate::simd::{LANES, Real, Simd, Vectors, Widest, prefetch};
 
 /// As many fragments of a batch as the shader has lanes.
@@ -52,28 +52,46 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Group<S, R> {
 
 /// Sets up each batch's triangles, and visits it.
 #[inline(always)]
-pub fn for_each_batch<R: Real>(
+pub fn for_each_batch<'a, R: Real>(
     like: R,
-    shader: &Shader,
+    shader: &'a Shader<'a>,
     fragments: &Fragments,
-    mut visit: impl FnMut(&Surface, &Triangles<R>, &Batch),
+    mut visit: impl FnMut(&Surface, Manner<'a>, &Triangles<R>, &Batch),
 ) {
     if fragments.count() == 0 {
         return;
     }
     let stage = shader.pass.stage;
-    let (mut triangles, mut current) = (Triangles::new(like), None::<(usize, Placed)>);
+    let (mut triangles, mut current) = (Triangles::new(like), None::<(usize, Placed, Manner)>);
     for batch in fragments.batches(stage, R::LANES) {
-        if current.as_ref().is_none_or(|(draw, _)| *draw != batch.draw) {
-            triangles.start_draw(&current.insert((batch.draw, Placed::new(shader.pass, batch.draw))).1);
+        if current.as_ref().is_none_or(|(draw, ..)| *draw != batch.draw) {
+            let placed = Placed::new(shader.pass, batch.draw);
+            triangles.start_draw(&placed);
+            let manner = shader.manner(&placed);
+            current = Some((batch.draw, placed, manner));
         }
-        let Some((_, placed)) = &current else { continue };
+        let Some((_, placed, manner)) = &current else { continue };
         triangles.load(shader, placed, batch.ids);
         if placed.is_large() {
             prefetch_normals(placed, batch.coming());
         }
-        visit(stage.surface_of(placed.draw), &triangles, &batch);
+        visit(stage.surface_of(placed.draw), *manner, &triangles, &batch);
     }
+}
+
+/// A fragment of each of a batch's triangles, for what is the same all over one.
+#[inline(always)]
+pub fn each_its_own<'a, S: Widest<Real = R>, R: Vectors<S>>(
+    simd: S,
+    shader: &Shader<'a>,
+    triangles: &'a Triangles<R>,
+) -> Fragment<'a, R> {
+    let numbers = simd.count_up();
+    let picker = R::picker(
+        #[inline(always)]
+        |part| numbers.part(part).truncate(),
+    );
+    Fragment::new(shader.pass.view, triangles, picker, [numbers; 2])
 }
 
 /// Positions are still in the cache from the rasterizer, and normals are not.
@@ -106,7 +124,7 @@ pub fn for_each_group<S: Widest<Real = R>, R: Vectors<S>>(
         shader,
         fragments,
         #[inline(always)]
-        |surface, triangles, batch| {
+        |surface, _, triangles, batch| {
             for first in batch.fragments().step_by(R::LANES) {
                 visit(surface, triangles, batch, &Group::new(simd, tile, batch, first));
             }

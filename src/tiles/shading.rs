@@ -1,13 +1,13 @@
 //! Runs the shader over a tile's fragments, and hands their colours to the canvas or the layers.
 
 use super::canvas::{Canvas, Keeping};
-use super::groups::{Group, for_each_batch};
+use super::groups::{Group, each_its_own, for_each_batch};
 use super::layers::Layers;
 use crate::math::V3;
 use crate::prepare::Surface;
 use crate::raster::{Batch, Fragments, Tile};
-use crate::shade::{Fragment, Model, Paint, Shader, Triangles};
-use crate::simd::{Real, SEVERAL, Vectors, Widest, inlined, run_with, vectorized};
+use crate::shade::{Bare, Fragment, GBuffer, Manner, Model, Paint, Room, Shader, Triangles};
+use crate::simd::{SEVERAL, Several, Vectors, Widest, run_with, vectorized};
 
 /// Where shaded fragments go.
 pub enum Target<'a> {
@@ -16,8 +16,17 @@ pub enum Target<'a> {
 }
 
 /// Shades fragments.
-pub fn shade(shader: &Shader, tile: Tile, fragments: &Fragments, mut target: Target) {
-    vectorized!(simd => shade_batches(simd, shader, tile, fragments, &mut target));
+pub fn shade(
+    shader: &Shader,
+    tile: Tile,
+    fragments: &Fragments,
+    buffer: &mut Option<GBuffer>,
+    mut target: Target,
+) {
+    vectorized!(simd => shade_batches(simd, shader, tile, fragments, buffer, &mut target));
+    if let Target::Canvas(canvas) = target {
+        canvas.unpack(fragments);
+    }
 }
 
 #[inline(always)]
@@ -26,6 +35,7 @@ fn shade_batches<S: Widest<Real = R>, R: Vectors<S>>(
     shader: &Shader,
     tile: Tile,
     fragments: &Fragments,
+    buffer: &mut Option<GBuffer>,
     target: &mut Target,
 ) {
     if fragments.count() == 0 {
@@ -33,35 +43,31 @@ fn shade_batches<S: Widest<Real = R>, R: Vectors<S>>(
     }
     let zero = simd.count_up().splat(0.0);
     let mut paints = [Paint { color: V3::grey(zero), through: V3::grey(zero) }; SEVERAL];
+    let mut room = Room::new(zero);
     for_each_batch(
         zero,
         shader,
         fragments,
         #[inline(always)]
-        |surface, triangles, batch| {
+        |surface, manner, triangles, batch| {
             let job = Job { simd, shader, tile, surface, triangles, batch };
-            let plain = if shader.is_plain(surface, triangles) { Some(job.plain_colors()) } else { None };
-            if let (Some(colors), Target::Canvas(canvas)) = (&plain, &mut *target)
-                && canvas.keeping() == Keeping::Bytes
-                && !shader.dithers()
-            {
-                let bytes = Canvas::opaque_bytes(shader, [zero; 2], *colors);
-                for first in batch.fragments().step_by(R::LANES) {
-                    let group = Group::new(simd, tile, batch, first);
-                    canvas.put_bytes(first, bytes.pick(group.picker));
-                }
-                return;
+            let mut plain = V3::grey(zero);
+            if let Manner::Plain = manner {
+                plain = shader.plain_color(surface, &each_its_own(simd, shader, triangles));
             }
             for first in batch.fragments().step_by(SEVERAL * R::LANES) {
                 let paints = &mut paints[..(batch.fragments().end - first).div_ceil(R::LANES).min(SEVERAL)];
-                match &plain {
-                    Some(colors) => job.each(
+                match manner {
+                    Manner::Plain => job.each(
                         first,
                         paints,
                         #[inline(always)]
-                        |group, paint| paint.color = colors.pick(group.picker),
+                        |group, paint| paint.color = plain.pick(group.picker),
                     ),
-                    None => job.paint(first, paints),
+                    Manner::Bare(bare) => {
+                        job.paint_bare(bare, first, paints, buffer.get_or_insert_default(), &mut room)
+                    }
+                    Manner::General => job.paint(first, paints),
                 }
                 match target {
                     Target::Canvas(canvas) => match canvas.keeping() {
@@ -136,25 +142,8 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S, R> {
     /// Each case is a loop of its own, in which the others leave no trace.
     #[inline(always)]
     fn paint(&self, first: usize, paints: &mut [Paint<R>]) {
-        let Self { simd, shader, tile, surface, triangles, batch } = *self;
-        let fragment = inlined(
-            #[inline(always)]
-            move |index: usize| self.fragment(&Group::new(simd, tile, batch, first + index * R::LANES)),
-        );
-        let is_bare = shader.is_bare(surface, triangles);
+        let Self { shader, surface, triangles, .. } = *self;
         match shader.model(surface, triangles) {
-            Model::Phong if is_bare && !triangles.are_tinted(surface) && !shader.mirrors(surface) => self
-                .each(
-                    first,
-                    paints,
-                    #[inline(always)]
-                    |group, paint| paint.color = shader.untinted(surface, &self.fragment(group)),
-                ),
-            Model::Phong if is_bare => run_with(
-                simd,
-                #[inline(always)]
-                move || shader.shade_bare(surface, fragment, paints),
-            ),
             Model::Unlit => self.each(
                 first,
                 paints,
@@ -176,15 +165,31 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S, R> {
         }
     }
 
-    /// A triangle of one colour is shaded once, and its pixels pick that colour.
+    /// Each vector of fragments takes the place of a block in the buffer.
     #[inline(always)]
-    fn plain_colors(&self) -> V3<R> {
-        let (shader, numbers) = (self.shader, self.simd.count_up());
-        let each_its_own = R::picker(
+    fn paint_bare(
+        &self,
+        bare: Bare,
+        first: usize,
+        paints: &mut [Paint<R>],
+        buffer: &mut GBuffer,
+        room: &mut Room<R>,
+    ) {
+        let mut places = Several::new();
+        self.each(
+            first,
+            paints,
             #[inline(always)]
-            |part| numbers.part(part).truncate(),
+            |group, _| {
+                let place = [2 * places.len() as u8, 2 * places.len() as u8 + 1];
+                bare.note(buffer, (place, None), &self.fragment(group));
+                bare.note_centres(buffer, place, group.centres);
+                places.push(place);
+            },
         );
-        let fragment = Fragment::new(shader.pass.view, self.triangles, each_its_own, [numbers; 2]);
-        shader.plain_color(self.surface, &fragment)
+        bare.light(self.simd, buffer, &places, room);
+        for (index, paint) in paints.iter_mut().enumerate() {
+            paint.color = room.color(index);
+        }
     }
 }

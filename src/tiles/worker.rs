@@ -1,5 +1,6 @@
 //! One tile from its list of primitives to its finished pixels.
 
+use super::blocks::shade_blocks;
 use super::canvas::{Canvas, Keeping};
 use super::cut_out::cut_out;
 use super::layers::Layers;
@@ -10,7 +11,7 @@ use crate::geometry::{Bins, List, Pass, Placed, Purpose};
 use crate::options::Mode;
 use crate::prepare::Opacity;
 use crate::raster::{Fragments, Ink, Scratch, Tile, Visibility};
-use crate::shade::Shader;
+use crate::shade::{GBuffer, Manner, Shader};
 use crate::simd::{Lanes, Real, vectorized};
 
 /// Cut-outs enter the z-buffer this many at a time, so that the first can hide the later ones unshaded.
@@ -26,6 +27,9 @@ pub struct Worker {
     pub(super) visibility: Visibility,
     pub(super) fragments: Fragments,
     scratch: Box<Scratch>,
+    /// Whether no draw in the z-buffer is [`Manner::General`].
+    is_simple: bool,
+    buffer: Option<GBuffer>,
     layers: Layers,
     ink: Ink,
     canvas: Canvas,
@@ -54,16 +58,12 @@ impl Worker {
         let (has_layers, has_ink) = (self.fragments.count() > 0, !self.ink.coverage.is_empty());
         if has_layers {
             self.layers.clear();
-            shade(shader, tile, &self.fragments, Target::Layers(&mut self.layers));
+            shade(shader, tile, &self.fragments, &mut self.buffer, Target::Layers(&mut self.layers));
         }
 
-        self.fragments.clear();
         // In a line drawing, surfaces are blank paper, which shows only against a sky or a ground.
         let look = &pass.stage.look;
         let is_blank = look.mode == Mode::HiddenLine && look.background.is_some() && look.ground.is_none();
-        if has_primitives && !is_blank {
-            self.visibility.collect(&mut self.fragments);
-        }
         let keeping = match () {
             () if has_layers => Keeping::Samples,
             () if has_ink && (look.ink.1 < 1.0 || shader.dithers()) => Keeping::Sums,
@@ -71,11 +71,25 @@ impl Worker {
             () => Keeping::Sums,
         };
         self.canvas.start(shader, tile, keeping, plain);
-        shade(shader, tile, &self.fragments, Target::Canvas(&mut self.canvas));
+        if !has_primitives || is_blank {
+            self.fragments.clear();
+        } else if keeping == Keeping::Bytes && self.is_simple && !shader.dithers() {
+            self.visibility.collect_shares(&mut self.fragments);
+            shade_blocks(
+                shader,
+                tile,
+                &self.fragments,
+                self.buffer.get_or_insert_default(),
+                &mut self.canvas,
+            );
+        } else {
+            self.visibility.collect(&mut self.fragments);
+            shade(shader, tile, &self.fragments, &mut self.buffer, Target::Canvas(&mut self.canvas));
+        }
         if has_layers {
             self.layers.blend_onto(self.canvas.samples_mut(), pass.samples);
         }
-        self.canvas.resolve(shader, &self.fragments, &self.ink, &mut window);
+        self.canvas.resolve(shader, &self.ink, &mut window);
         self.fragments.count() > 0
             || has_layers && self.layers.show()
             || self.ink.coverage.iter().any(|block| block.0 != [0.0; 16])
@@ -98,6 +112,7 @@ impl Worker {
         }
         self.visibility.clear(shader.pass, tile);
         self.queue.start_tile();
+        self.is_simple = true;
         for list in [List::Fronts, List::Backs] {
             self.queue.fill(bins.at(tile.origin, list));
             while self.queue.take(&self.visibility, &mut self.ids) {
@@ -117,6 +132,7 @@ impl Worker {
         let pass = shader.pass;
         for (placed, ids) in by_draw(pass, &self.ids) {
             let surface = pass.stage.surface_of(placed.draw);
+            self.is_simple &= !matches!(shader.manner(&placed), Manner::General);
             if surface.opacity == Opacity::Solid {
                 self.visibility.draw(&mut self.scratch, &placed, ids);
                 continue;

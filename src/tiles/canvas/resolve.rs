@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::{Canvas, Keeping};
 use crate::math::V3;
-use crate::raster::{BLOCKS, Block, Fragments, Ink};
+use crate::raster::{BLOCKS, Block, Ink};
 use crate::shade::{Rgba, Shader};
 use crate::simd::{Int, LANES, Lanes, Mask, Real, Vectors, Widest, inlined, vectorized};
 use crate::tiles::backdrops::{Backdrops, centres};
@@ -13,15 +13,9 @@ use crate::tiles::schedule::Window;
 
 impl Canvas {
     /// Finishes the tile.
-    pub fn resolve(
-        &mut self,
-        shader: &Shader,
-        fragments: &Fragments,
-        ink: &Ink,
-        window: &mut Window<[u8; 4]>,
-    ) {
+    pub fn resolve(&mut self, shader: &Shader, ink: &Ink, window: &mut Window<[u8; 4]>) {
         match self.keeping {
-            Keeping::Bytes => self.finish_bytes(shader, fragments, ink),
+            Keeping::Bytes => self.finish_bytes(shader, ink),
             _ => vectorized!(simd => self.resolve_all(simd, shader, ink)),
         }
         let blocks = self.bytes.blocks();
@@ -29,8 +23,7 @@ impl Canvas {
     }
 
     /// Here ink is opaque, and has all of a pixel or none.
-    fn finish_bytes(&mut self, shader: &Shader, fragments: &Fragments, ink: &Ink) {
-        fragments.unpack(&self.packed, &mut self.bytes);
+    fn finish_bytes(&mut self, shader: &Shader, ink: &Ink) {
         if !ink.coverage.is_empty() {
             let ink_bytes =
                 shader.encode([0.5; 2], shader.for_sample(V3::from(shader.pass.stage.look.ink.0), 1.0));
