@@ -2,6 +2,7 @@
 //!
 //! A tile is 16x16 blocks of 4x4 pixels, and a block is one vector. Pixels are numbered block by block.
 
+mod edge;
 mod fragments;
 mod ink;
 mod pyramid;
@@ -153,8 +154,22 @@ impl<S: Simd, const SAMPLES: usize> Coverage<S, SAMPLES> {
     }
 }
 
+/// What a primitive covers of one pixel.
+struct Speck<const SAMPLES: usize> {
+    id: u32,
+    pixel: usize,
+    /// Where the sample is not covered, it is behind all else.
+    nearness: [f32; SAMPLES],
+}
+
 /// Takes what primitives cover.
 trait Sink {
+    /// Whether tiny triangles may come as specks, and not as blocks.
+    const TAKES_SPECKS: bool = false;
+
+    /// Takes specks.
+    fn cover_specks<const SAMPLES: usize>(&mut self, _: impl ExactSizeIterator<Item = Speck<SAMPLES>>) {}
+
     /// Takes the `count` blocks that `coverage` gives.
     fn cover_all<S: Simd, const SAMPLES: usize>(
         &mut self,
@@ -173,7 +188,7 @@ fn scan(scratch: &mut Scratch, placed: &Placed, ids: &[u32], tile: Tile, sink: &
         sink: &mut impl Sink,
     ) {
         if placed.draw.shape == Shape::Triangles {
-            vectorized!(simd => triangles::scan::<_, SAMPLES>(simd, scratch, placed, ids, tile, sink));
+            vectorized!(simd => triangles::scan::<_, SAMPLES, _>(simd, scratch, placed, ids, tile, sink));
         } else {
             vectorized!(simd => strokes::scan::<_, SAMPLES>(simd, placed, ids, tile, sink));
         }

@@ -1,7 +1,10 @@
 //! Where a pixel's samples lie, and how near a primitive is at each.
 
-use crate::simd::Real;
+use crate::simd::{Operand, Real};
 use crate::view::SUBPIXELS;
+
+/// The most samples of a pixel.
+pub(super) const MOST_SAMPLES: usize = 8;
 
 /// Where a pixel's samples lie, in sixteenths from its top left corner: the positions of Vulkan and Direct3D.
 pub const fn sample_positions(samples: usize) -> &'static [[i32; 2]] {
@@ -20,20 +23,23 @@ pub fn sample_offset([x, y]: [i32; 2]) -> [f32; 2] {
 
 /// How a primitive's nearness changes within a pixel: see [`DepthPlane`](crate::geometry::DepthPlane).
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tilt {
+pub struct Tilt<T = f32> {
     /// What one sub-pixel to the right, and one down, adds.
-    pub slope: [f32; 2],
+    pub slope: [T; 2],
     /// The most that any sample gets.
-    pub nearest: f32,
+    pub nearest: T,
 }
 
-impl Tilt {
+impl<T: Real> Tilt<T> {
     /// The nearness at a sample, from that at its pixel's centre.
     #[inline(always)]
-    pub fn at<R: Real>(&self, centre: R, position: [i32; 2]) -> R {
+    pub fn at<R: Real + Operand<T>>(&self, centre: R, position: [i32; 2]) -> R {
         let [x, y] = sample_offset(position);
-        let nearness =
-            if position == [8, 8] { centre } else { centre + (self.slope[0] * x + self.slope[1] * y) };
-        nearness.at_most(self.nearest)
+        let nearness = if position == [8, 8] {
+            centre
+        } else {
+            centre + centre.operand(self.slope[0] * x + self.slope[1] * y)
+        };
+        nearness.lesser(centre.operand(self.nearest))
     }
 }

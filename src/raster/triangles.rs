@@ -1,94 +1,50 @@
-//! Which samples a triangle covers, by integer edge functions (Pineda) with the top-left rule.
+//! Which samples a triangle covers.
 //!
 //! Sixteen triangles are set up at once. Each is then tested against sixteen blocks at once, and in the blocks
-//! that it may touch, against sixteen pixels at once.
+//! that it may touch, against sixteen pixels at once. Tiny ones stay side by side, and are tested a pixel at a time.
 
 use fearless_simd::prelude::*;
 
+use super::edge::Edge;
+use super::samples::MOST_SAMPLES;
 use super::survivors::Survivors;
-use super::{BLOCK_CORNERS, BLOCKS, Block, Coverage, Sink, Tile, Tilt, lane_grid, sample_positions};
+use super::{
+    BLOCK_CORNERS, BLOCKS, Block, Coverage, PIXELS, Sink, Speck, Tile, Tilt, lane_grid, pixel_number,
+    sample_positions,
+};
 use crate::geometry::{DepthPlane, Placed, clip_triangle};
 use crate::simd::{
-    LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, append_where, cross_shifted, inlined, interleave_four,
-    run_with, set_bits, three,
+    Int, LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, append_where, interleave_four, run_with,
+    set_bits, three,
 };
-use crate::view::{SUBPIXELS, ScreenPoint};
+use crate::view::SUBPIXELS;
 
-/// An edge function this large keeps its sign across a tile, and can still change by that much in 32 bits.
-const FAR_FROM_EDGE: i32 = 1 << 30;
+/// How many vectors of blocks are tested before those that passed are visited.
+const ROOM: usize = 16;
 
-/// Two products of numbers below this add up to less than 2^31.
-const FITS_32_BITS: i32 = 1 << 15;
-
-const MOST_SAMPLES: usize = 8;
-
-/// How many blocks are listed before they are visited.
-const ROOM: usize = 128;
-
-/// One edge of sixteen triangles. Its function is divided by 256, which keeps the sign at every sample.
-#[derive(Clone, Copy)]
-struct Edge<S: Simd> {
-    /// What one pixel to the right, and one down, adds.
-    step: [WideInt<S>; 2],
-    /// At the first sample of the tile's top left pixel; inside is zero or more.
-    at_origin: WideInt<S>,
-    /// What each sample has over the first.
-    to_samples: [WideInt<S>; MOST_SAMPLES],
-    /// The most that any sample of a block has over the first sample of its first pixel.
-    reach: WideInt<S>,
-}
-
-impl<S: Simd> Edge<S> {
-    #[inline(always)]
-    fn set_up(
-        &mut self,
-        [from, to]: [ScreenPoint<Wide<S>>; 2],
-        winding: Wide<S>,
-        tile: Tile,
-        positions: &[[i32; 2]],
-    ) {
-        let (right, down) = (((from.y - to.y) * winding).truncate(), ((to.x - from.x) * winding).truncate());
-        // A sample on a shared edge belongs to the triangle for which that is a left or a top edge.
-        let top_left = right.simd_gt(0) | (right.simd_eq(0) & down.simd_gt(0));
-        let bias = (!top_left).to_vector();
-
-        let x = -from.x.truncate() + (tile.origin[0] << 8) as i32;
-        let y = -from.y.truncate() + (tile.origin[1] << 8) as i32;
-        let wrapped = right * x + down * y + bias;
-        let whole = match (right.abs() | down.abs() | x.abs() | y.abs()).simd_lt(FITS_32_BITS).all_true() {
-            true => wrapped >> 8,
-            false => cross_shifted([right, x, -down, y], bias, 8).max(-FAR_FROM_EDGE).min(FAR_FROM_EDGE),
-        };
-        let sixteenths = (wrapped >> 4) & 15;
-        let at = inlined(
-            #[inline(always)]
-            |[x, y]: [i32; 2]| (sixteenths + right * x + down * y) >> 4,
-        );
-        let (first, mut highest) = (at(positions[0]), bias.simd.int(0));
-        for (to_sample, &position) in self.to_samples.iter_mut().zip(positions).skip(1) {
-            *to_sample = at(position) - first;
-            highest = highest.max(*to_sample);
-        }
-        (self.step, self.at_origin) = ([right, down], whole + first);
-        self.reach = (right.max(0) + down.max(0)) * 3 + highest;
-    }
-}
+/// The cells of a 2x2 square.
+const SQUARE: [[i32; 2]; 4] = [[0, 0], [0, 1], [1, 1], [1, 0]];
 
 #[inline(always)]
-pub(super) fn scan<S: Simd, const SAMPLES: usize>(
+pub(super) fn scan<S: Simd, const SAMPLES: usize, T: Sink>(
     simd: S,
     scratch: &mut Scratch,
     placed: &Placed,
     ids: &[u32],
     tile: Tile,
-    sink: &mut impl Sink,
+    sink: &mut T,
 ) {
-    // Only this short loop is compiled for each number of samples and each sink.
-    scan_with(simd, scratch, placed, ids, tile, &mut |visits| {
+    // Only these short loops are compiled for each number of samples and each sink.
+    scan_with(simd, scratch, placed, ids, tile, T::TAKES_SPECKS, &mut |visits| {
         run_with(
             simd,
             #[inline(always)]
-            || visits.make::<SAMPLES>(sink),
+            || {
+                if T::TAKES_SPECKS && Mask::any(visits.tiny) {
+                    visits.make_specks::<SAMPLES>(sink);
+                }
+                visits.make::<SAMPLES>(sink);
+            },
         )
     });
 }
@@ -100,6 +56,7 @@ fn scan_with<S: Simd>(
     placed: &Placed,
     ids: &[u32],
     tile: Tile,
+    takes_specks: bool,
     make: &mut dyn FnMut(&mut Visits<S>),
 ) {
     run_with(
@@ -107,7 +64,7 @@ fn scan_with<S: Simd>(
         #[inline(always)]
         || {
             let (survivors, mut visits) =
-                (&mut scratch.survivors, Visits::new(simd, tile, &mut scratch.lists));
+                (&mut scratch.survivors, Visits::new(simd, tile, takes_specks, &mut scratch.lists));
             let mut drain = |survivors: &mut Survivors, least: usize| {
                 if survivors.count() >= least {
                     visits.list(placed, survivors, tile, make);
@@ -144,7 +101,15 @@ struct Visits<'a, S: Simd> {
     plane: DepthPlane<Wide<S>>,
     /// Of the pixels of the tile's first block, in sub-pixels.
     centres: [Wide<S>; 2],
+    /// The left, top, right and bottom pixel of the tile in which each triangle may cover a sample.
+    boxes: [WideInt<S>; 4],
+    takes_specks: bool,
+    /// Those whose box has at most 2x2 pixels, until they are drawn.
+    tiny: WideMask<S>,
+    /// How many blocks are listed.
     count: usize,
+    /// How many vectors of them were tested.
+    tested: usize,
     lists: &'a mut Lists,
 }
 
@@ -158,28 +123,32 @@ pub struct Scratch {
 struct Lists {
     /// For each edge of each triangle, what each pixel of a block adds to its function.
     spreads: [[Block<i32>; LANES]; 3],
-    /// The block in the low byte, and the triangle's lane above it.
-    places: [i32; ROOM],
-    /// Each edge function at the first sample of the block's first pixel.
-    at_blocks: [[i32; ROOM]; 3],
+    /// The block in the low byte, the triangle's lane in the next, and above them the place in `at_blocks`.
+    visits: [i32; (ROOM + 1) * LANES],
+    /// Each edge function at the first sample of each tested block.
+    at_blocks: [[Block<i32>; ROOM]; 3],
 }
 
 impl Default for Lists {
     fn default() -> Self {
-        Self { spreads: Default::default(), places: [0; ROOM], at_blocks: [[0; ROOM]; 3] }
+        Self { spreads: Default::default(), visits: [0; _], at_blocks: Default::default() }
     }
 }
 
 impl<'a, S: Simd> Visits<'a, S> {
     #[inline(always)]
-    fn new(simd: S, tile: Tile, lists: &'a mut Lists) -> Self {
-        let (int, real) = (simd.int(0), simd.real(0.0));
+    fn new(simd: S, tile: Tile, takes_specks: bool, lists: &'a mut Lists) -> Self {
+        let real = simd.real(0.0);
         Self {
             ids: [0; LANES],
-            edges: [Edge { step: [int; 2], at_origin: int, to_samples: [int; MOST_SAMPLES], reach: int }; 3],
+            edges: [Edge::new(simd); 3],
             plane: DepthPlane { at_origin: real, slope: [real; 2], nearest: real },
             centres: tile.block_centres(simd, 0),
+            boxes: [simd.int(0); 4],
+            takes_specks,
+            tiny: real.above(0.0),
             count: 0,
+            tested: 0,
             lists,
         }
     }
@@ -212,16 +181,21 @@ impl<'a, S: Simd> Visits<'a, S> {
                 self.plane = placed.depth_plane(&triangles);
 
                 let ([left, top, right, bottom], sampled) = triangles.sampled_pixels(samples, tile.window());
-                let boxes = [(left >> 2) & 15, (top >> 2) & 15, (right >> 2) & 15, (bottom >> 2) & 15];
-                let ([columns, rows], in_use) =
-                    (lane_grid(simd), sampled & simd.lane_numbers().simd_lt(count as i32));
-                for (spreads, Edge { step: [right, down], .. }) in
-                    self.lists.spreads.iter_mut().zip(&self.edges)
-                {
-                    for (lane, spread) in spreads.iter_mut().enumerate().take(count) {
-                        spread.0 = *(columns * right[lane] + rows * down[lane]);
+                self.boxes = [left & 63, top & 63, right & 63, bottom & 63];
+                let mut in_use = sampled & simd.lane_numbers().simd_lt(count as i32);
+                if self.takes_specks {
+                    self.tiny = in_use & ((right - left) | (bottom - top)).simd_le(1);
+                    in_use &= !self.tiny;
+                }
+                let [columns, rows] = lane_grid(simd);
+                for lane in set_bits(in_use.lanes()) {
+                    for (spreads, Edge { step: [right, down], .. }) in
+                        self.lists.spreads.iter_mut().zip(&self.edges)
+                    {
+                        spreads[lane].0 = *(columns * right[lane] + rows * down[lane]);
                     }
                 }
+                let boxes = [(left >> 2) & 15, (top >> 2) & 15, (right >> 2) & 15, (bottom >> 2) & 15];
                 let small = in_use & ((boxes[2] - boxes[0]) | (boxes[3] - boxes[1])).simd_le(1);
                 if Mask::any(small) {
                     self.list_small(small, boxes);
@@ -244,33 +218,20 @@ impl<'a, S: Simd> Visits<'a, S> {
         let (simd, edges) = (left.simd, &self.edges);
         let first = three(
             #[inline(always)]
-            |k| ((edges[k].step[0] * left + edges[k].step[1] * top) << 2) + edges[k].at_origin,
+            |k| edges[k].at([left << 2, top << 2]),
         );
-        let place = small.select(left + (top << 4) + (simd.lane_numbers() << 8), simd.int(i32::MIN));
-        let (mut places, mut at_blocks) = ([place; 4], [[place; 4]; 3]);
-        for (block, [x, y]) in [[0, 0], [1, 0], [0, 1], [1, 1]].into_iter().enumerate() {
+        let visit = small.select(left + (top << 4) + simd.lane_numbers() * 0x1_0100, simd.int(i32::MIN));
+        let mut visits = [visit; 4];
+        for (cell, [x, y]) in SQUARE.into_iter().enumerate() {
             let mut signs = (right - left - x) | (bottom - top - y);
             for (k, edge) in edges.iter().enumerate() {
-                at_blocks[k][block] = first[k] + edge.step[0] * (4 * x) + edge.step[1] * (4 * y);
-                signs |= at_blocks[k][block] + edge.reach;
+                let at = first[k] + edge.step[0] * (4 * x) + edge.step[1] * (4 * y);
+                self.lists.at_blocks[k][cell].0 = *at;
+                signs |= at + edge.reach;
             }
-            places[block] = (place + (x + 16 * y)) | (signs & i32::MIN);
+            visits[cell] = (visit + (x + 16 * y + ((cell * LANES) << 16) as i32)) | (signs & i32::MIN);
         }
-        // Interleaved, each triangle's blocks follow one another.
-        let (places, at_blocks) = (
-            interleave_four(places),
-            three(
-                #[inline(always)]
-                |k| interleave_four(at_blocks[k]),
-            ),
-        );
-        for (quarter, places) in places.into_iter().enumerate() {
-            let (touched, count) = (places.simd_ge(0), self.count.min(ROOM - LANES));
-            for (list, values) in self.lists.at_blocks.iter_mut().zip(at_blocks) {
-                append_where(touched, values[quarter], &mut list[count..]);
-            }
-            self.count = count + append_where(touched, places, &mut self.lists.places[count..]);
-        }
+        (self.count, self.tested) = (list_by_lane(visits, &mut self.lists.visits), SQUARE.len());
     }
 
     /// Lists the blocks of a box that one triangle may touch, testing a square of 4x4 of them at a time.
@@ -304,34 +265,92 @@ impl<'a, S: Simd> Visits<'a, S> {
             let touched =
                 (best[0] | best[1] | best[2] | (-columns + (right - x)) | (-rows + (bottom - y))).simd_ge(0);
 
-            let count = self.count.min(ROOM - LANES);
             for (list, values) in self.lists.at_blocks.iter_mut().zip(at) {
-                append_where(touched, values, &mut list[count..]);
+                list[self.tested % ROOM].0 = *values;
             }
-            let places = columns + (rows << 4) + (x + (y << 4) + ((lane as i32) << 8));
-            self.count = count + append_where(touched, places, &mut self.lists.places[count..]);
-            if self.count > ROOM - LANES {
+            let shared = x + (y << 4) + (lane << 8 | (self.tested * LANES) << 16) as i32;
+            let visits = columns + (rows << 4) + (columns.simd.lane_numbers() << 16) + shared;
+            self.count +=
+                append_where(touched, visits, &mut self.lists.visits[self.count % (ROOM * LANES)..]);
+            self.tested += 1;
+            if self.tested == ROOM {
                 make(self);
             }
             (x, y) = if x + 4 > right { (left, y + 4) } else { (x + 4, y) };
         }
     }
 
+    /// Tests the samples of the tiny triangles, in one pixel of each at a time.
+    #[inline(always)]
+    fn make_specks<const SAMPLES: usize>(&mut self, sink: &mut impl Sink) {
+        let Self { edges, plane, boxes: [left, top, right, bottom], centres, .. } = &*self;
+        let (simd, tilt) = (left.simd, Tilt { slope: plane.slope, nearest: plane.nearest });
+        let first = three(
+            #[inline(always)]
+            |k| edges[k].at([*left, *top]),
+        );
+        let centre = [(*left << 8).to_real() + centres[0][0], (*top << 8).to_real() + centres[1][0]];
+        let (mut specks, mut depths) = ([*left; 4], [[Block([0.0; LANES]); 4]; SAMPLES]);
+        for (cell, [x, y]) in SQUARE.into_iter().enumerate() {
+            let (column, row) = (*left + x, *top + y);
+            let in_box = self.tiny & ((*right - column) | (*bottom - row)).simd_ge(0);
+            let nearness = plane.at([centre[0] + x as f32 * SUBPIXELS, centre[1] + y as f32 * SUBPIXELS]);
+            specks[cell] = simd.int(-1);
+            let speck =
+                pixel_number::<Wide<S>>(column, row) | (simd.lane_numbers() + (cell * LANES) as i32) << 16;
+            for (sample, &position) in sample_positions(SAMPLES).iter().enumerate() {
+                let at = three(
+                    #[inline(always)]
+                    |k| {
+                        let at_pixel = first[k] + edges[k].step[0] * x + edges[k].step[1] * y;
+                        if sample == 0 {
+                            at_pixel
+                        } else {
+                            at_pixel + edges[k].to_samples[sample % MOST_SAMPLES]
+                        }
+                    },
+                );
+                let inside = in_box & (at[0] | at[1] | at[2]).simd_ge(0);
+                depths[sample][cell].0 =
+                    *inside.select(tilt.at(nearness, position), simd.real(f32::NEG_INFINITY));
+                specks[cell] = inside.select(speck, specks[cell]);
+            }
+        }
+        let mut list = [0; 5 * LANES];
+        let count = list_by_lane(specks, &mut list);
+        sink.cover_specks(list[..count].iter().map(
+            #[inline(always)]
+            |&speck| {
+                let (place, mut nearness) = ((speck >> 16) as usize, [0.0; SAMPLES]);
+                for (nearness, depths) in nearness.iter_mut().zip(&depths) {
+                    *nearness = depths[place / LANES % 4].0[place % LANES];
+                }
+                Speck { id: self.ids[place % LANES] as u32, pixel: speck as usize % PIXELS, nearness }
+            },
+        ));
+        self.tiny = simd.splat_mask32x16(false);
+    }
+
     /// Tests the samples of each listed block, and empties the list.
     #[inline(always)]
     fn make<const SAMPLES: usize>(&mut self, sink: &mut impl Sink) {
-        let count = std::mem::take(&mut self.count).min(ROOM);
+        let count = self.count.min(ROOM * LANES);
+        (self.count, self.tested) = (0, 0);
         let Self { edges, plane, centres: [x, y], .. } = self;
         let ([x, y], lists) = ([*x, *y], &*self.lists);
         sink.cover_all(
             count,
             #[inline(always)]
             |visit| {
-                let place = lists.places[visit] as usize;
-                let (block, lane) = (place % BLOCKS, place / BLOCKS % LANES);
+                let visit = lists.visits[visit] as usize;
+                let (block, lane, place) =
+                    (visit % BLOCKS, (visit >> 8) % LANES, (visit >> 16) % (ROOM * LANES));
                 let at_pixels = three(
                     #[inline(always)]
-                    |k| x.simd.ints(&lists.spreads[k][lane].0) + lists.at_blocks[k][visit],
+                    |k| {
+                        x.simd.ints(&lists.spreads[k][lane].0)
+                            + lists.at_blocks[k][place / LANES].0[place % LANES]
+                    },
                 );
                 let mut inside = [(at_pixels[0] | at_pixels[1] | at_pixels[2]).simd_ge(0); SAMPLES];
                 for (sample, inside) in inside.iter_mut().enumerate().skip(1) {
@@ -357,6 +376,16 @@ impl<'a, S: Simd> Visits<'a, S> {
             },
         );
     }
+}
+
+/// Lists the numbers that are not negative, so that those of each lane follow one another. Returns how many they are.
+#[inline(always)]
+fn list_by_lane<S: Simd>(numbers: [WideInt<S>; 4], list: &mut [i32]) -> usize {
+    let mut count = 0;
+    for quarter in interleave_four(numbers) {
+        count += append_where(quarter.simd_ge(0), quarter, &mut list[count..]);
+    }
+    count
 }
 
 impl<S: Simd> DepthPlane<Wide<S>> {

@@ -1,9 +1,11 @@
 //! The z-buffer of one tile. It keeps no colour, only which primitive is nearest, so that hidden ones are
 //! never shaded (a visibility buffer). A tie goes to the lower id, so primitives may come in any order.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::prelude::*;
 
-use super::{BLOCKS, Block, Coverage, Fragments, PIXELS, Scratch, Sink, Tile, pixel_number, scan};
+use super::{BLOCKS, Block, Coverage, Fragments, PIXELS, Scratch, Sink, Speck, Tile, pixel_number, scan};
 use crate::geometry::{Pass, Placed, TILE};
 use crate::simd::{LANES, Lanes, Mask, Real, vectorized};
 
@@ -130,6 +132,31 @@ impl Visibility {
 }
 
 impl Sink for Visibility {
+    const TAKES_SPECKS: bool = true;
+
+    /// It has no branch to guess wrong.
+    #[inline(always)]
+    fn cover_specks<const SAMPLES: usize>(&mut self, specks: impl ExactSizeIterator<Item = Speck<SAMPLES>>) {
+        self.make_room(specks.len());
+        let depths = &mut self.nearness.as_chunks_mut::<SAMPLES>().0[..BLOCKS];
+        let owners = &mut self.owners.as_chunks_mut::<SAMPLES>().0[..BLOCKS];
+        let (wins, mut won, mut last) = (&mut self.wins[self.won..], 0, usize::MAX);
+        for Speck { id, pixel, nearness } in specks {
+            let (block, lane, mut wins_any) = (pixel / LANES % BLOCKS, pixel % LANES, false);
+            for (sample, ours) in nearness.into_iter().enumerate() {
+                let (depth, owner) = (&mut depths[block][sample].0[lane], &mut owners[block][sample].0[lane]);
+                let is_nearer = (ours > *depth) | (ours == *depth) & ((id as i32) < *owner);
+                (*depth, *owner) = (ours.greater(*depth), select_unpredictable(is_nearer, id as i32, *owner));
+                wins_any |= is_nearer;
+            }
+            let this = id as usize * BLOCKS + block;
+            wins[won] = (id, block as u8);
+            won += usize::from(wins_any & (this != last));
+            last = select_unpredictable(wins_any, this, last);
+        }
+        self.won += won;
+    }
+
     #[inline(always)]
     fn cover_all<S: Simd, const SAMPLES: usize>(
         &mut self,

@@ -1,7 +1,7 @@
 //! The commonest surfaces, by way of a [`GBuffer`] and [`Several`] vectors at a time. Their loops are short and have
 //! few cases, so the CPU works on many vectors at once. The colours are those of [`Shader::shade`].
 
-use super::gbuffer::{COLOR, FOOTPRINT, INCOMING, NORMAL, POSITION, SIGHT};
+use super::gbuffer::{COLOR, FOOTPRINT, Field, INCOMING, NORMAL, POSITION};
 use super::phong::{Details, phong};
 use super::triangles::has_colors;
 use super::{Fragment, GBuffer, Incoming, Openness, Shader};
@@ -11,7 +11,8 @@ use crate::options::{Mode, Tonemap};
 use crate::prepare::{BoundMap, Opacity, Shape, Surface};
 use crate::scene::Slot;
 use crate::simd::{Pick, Real, SEVERAL, Several, Simd, Vectors, WideMask, inlined, run_with};
-use crate::texture::{Footprint, Reader};
+use crate::texture::Footprint;
+use crate::view::View;
 
 /// The quickest way to shade a draw.
 #[derive(Clone, Copy)]
@@ -110,19 +111,6 @@ impl Bare<'_> {
         }
     }
 
-    /// Notes the centres of the pixels of one block for each vector.
-    #[inline(always)]
-    pub fn note_centres<S: Simd, R: Vectors<S>>(
-        self,
-        buffer: &mut GBuffer,
-        blocks: [u8; 2],
-        centres: [R; 2],
-    ) {
-        let view = self.shader.pass.view;
-        let sight = view.direction(view.ray(centres));
-        buffer.set((blocks, None), SIGHT, [sight.x, sight.y]);
-    }
-
     /// Works out the colour of the pixels that are noted in each of up to [`SEVERAL`] places.
     #[inline(always)]
     pub fn light<S: Simd, R: Vectors<S>>(
@@ -136,12 +124,12 @@ impl Bare<'_> {
             simd,
             #[inline(always)]
             move || {
-                let Room { normals, incoming, colors } = room;
+                let Room { sights, normals, incoming, colors } = room;
                 let pixels = Noted { simd, buffer, places: &places[..places.len().min(SEVERAL)] };
-                self.gather_light(pixels, normals, incoming);
+                self.gather_light(pixels, sights, normals, incoming);
                 self.color(pixels, incoming, colors);
                 if self.shader.mirrors(self.surface) {
-                    self.mirror(pixels, normals, colors);
+                    self.mirror(pixels, sights, normals, colors);
                 }
             },
         );
@@ -151,6 +139,7 @@ impl Bare<'_> {
     fn gather_light<S: Simd, R: Vectors<S>>(
         &self,
         pixels: Noted<S>,
+        sights: &[[R; 2]; SEVERAL],
         normals: &mut [V3<R>; SEVERAL],
         incoming: &mut [Incoming<R>; SEVERAL],
     ) {
@@ -173,7 +162,7 @@ impl Bare<'_> {
                 #[inline(always)]
                 |k: usize, normal: V3<R>, towards: V3<R>| {
                     let ((n_dot_l, glint), sums) =
-                        (gloss.reflect(normal, pixels.sight(k), towards), &mut incoming[k]);
+                        (gloss.reflect(normal, sight(sights[k]), towards), &mut incoming[k]);
                     sums.diffuse = n_dot_l.times_plus(strength, sums.diffuse);
                     if let Some(glint) = glint {
                         sums.specular = glint.times_plus(strength, sums.specular);
@@ -207,14 +196,20 @@ impl Bare<'_> {
             },
         );
         if let Some(map) = self.map {
-            let mut texels = Reader::new(&map.texture);
+            let footprint = inlined(
+                #[inline(always)]
+                |k| {
+                    let [u, v, across_u, across_v, down_u, down_v]: [R; 6] = pixels.get(k, FOOTPRINT);
+                    map.place(Footprint { at: [u, v], across: [across_u, across_v], down: [down_u, down_v] })
+                },
+            );
+            run_with(
+                pixels.simd,
+                #[inline(always)]
+                || map.texture.sample_several(footprint, &map.filtering, &mut colors[pixels.all()]),
+            );
             for k in pixels.all() {
-                let [u, v, across_u, across_v, down_u, down_v]: [R; 6] = pixels.get(k, FOOTPRINT);
-                let footprint =
-                    Footprint { at: [u, v], across: [across_u, across_v], down: [down_u, down_v] };
-                texels.ask(&map.place(footprint), &map.filtering);
-            }
-            for (k, &texel) in pixels.all().zip(texels.values()) {
+                let texel = colors[k];
                 let tint = if self.has_colors { texel.times(pixels.get(k, COLOR).into()) } else { texel };
                 colors[k] = color(incoming[k], Some(tint));
             }
@@ -233,12 +228,13 @@ impl Bare<'_> {
     fn mirror<S: Simd, R: Vectors<S>>(
         &self,
         pixels: Noted<S>,
+        sights: &[[R; 2]; SEVERAL],
         normals: &[V3<R>; SEVERAL],
         colors: &mut [V3<R>; SEVERAL],
     ) {
         let mut images = Several::new();
         for k in pixels.all() {
-            images.push((-pixels.sight(k)).mirror(normals[k]));
+            images.push((-sight(sights[k])).mirror(normals[k]));
         }
         self.shader.mirror_images(&mut images);
         let share = self.shader.mirror_share(V3::constant(images[0].x, self.surface.material.specular));
@@ -250,6 +246,8 @@ impl Bare<'_> {
 
 /// What [`Bare::light`] works in.
 pub struct Room<R> {
+    /// The x and y of each [`Fragment::sight`].
+    sights: [[R; 2]; SEVERAL],
     normals: [V3<R>; SEVERAL],
     incoming: [Incoming<R>; SEVERAL],
     colors: [V3<R>; SEVERAL],
@@ -261,7 +259,19 @@ impl<R: Real> Room<R> {
     pub fn new(like: R) -> Self {
         let zero = like.splat(0.0);
         let vectors = [V3::grey(zero); SEVERAL];
-        Self { normals: vectors, incoming: [Incoming::all(zero); SEVERAL], colors: vectors }
+        Self {
+            sights: [[zero; 2]; SEVERAL],
+            normals: vectors,
+            incoming: [Incoming::all(zero); SEVERAL],
+            colors: vectors,
+        }
+    }
+
+    /// Notes where the pixels of one of the places lie in the picture.
+    #[inline(always)]
+    pub fn aim(&mut self, index: usize, view: &View, centres: [R; 2]) {
+        let sight = view.direction(view.ray(centres));
+        self.sights[index] = [sight.x, sight.y];
     }
 
     /// The colour that was worked out for one of the places.
@@ -286,15 +296,14 @@ impl<S: Simd> Noted<'_, S> {
     }
 
     #[inline(always)]
-    fn get<R: Vectors<S>, const N: usize>(self, index: usize, field: super::gbuffer::Field<N>) -> [R; N] {
+    fn get<R: Vectors<S>, const N: usize>(self, index: usize, field: Field<N>) -> [R; N] {
         self.buffer.get(self.simd, self.places[index], field)
     }
+}
 
-    #[inline(always)]
-    fn sight<R: Vectors<S>>(self, index: usize) -> V3<R> {
-        let [x, y]: [R; 2] = self.get(index, SIGHT);
-        v3(x, y, x.splat(-1.0))
-    }
+#[inline(always)]
+fn sight<R: Real>([x, y]: [R; 2]) -> V3<R> {
+    v3(x, y, x.splat(-1.0))
 }
 
 /// No detail but a tint.

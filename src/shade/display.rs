@@ -93,7 +93,7 @@ impl Shader<'_> {
             },
         );
         // Models with no material are grey, and so are many backdrops.
-        let is_grey = !(color.x.differs(color.y) | color.x.differs(color.z)).any();
+        let is_grey = !(!(color.x.equals(color.y) & color.x.equals(color.z))).any();
         let red = byte(color.x);
         let [green, blue] = if is_grey { [red; 2] } else { [byte(color.y), byte(color.z)] };
         red | green << 8 | blue << 16

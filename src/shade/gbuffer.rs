@@ -7,15 +7,13 @@ use crate::simd::{LANES, Lanes, Simd, Vectors, WideMask, store_where};
 #[derive(Clone, Copy)]
 pub(super) struct Field<const N: usize>(usize);
 
-/// The x and y of [`Fragment::sight`](super::Fragment::sight).
-pub(super) const SIGHT: Field<2> = Field(0);
-pub(super) const NORMAL: Field<3> = Field(2);
-pub(super) const FOOTPRINT: Field<6> = Field(5);
-pub(super) const COLOR: Field<3> = Field(11);
-pub(super) const POSITION: Field<3> = Field(14);
-pub(super) const INCOMING: Field<2> = Field(17);
+pub(super) const NORMAL: Field<3> = Field(0);
+pub(super) const FOOTPRINT: Field<6> = Field(3);
+pub(super) const COLOR: Field<3> = Field(9);
+pub(super) const POSITION: Field<3> = Field(12);
+pub(super) const INCOMING: Field<2> = Field(15);
 /// It is odd, so the blocks spread over the whole cache.
-const NUMBERS: usize = 19;
+const NUMBERS: usize = 17;
 
 /// The attributes of as many blocks as a tile has.
 pub struct GBuffer(Box<[[Block<f32>; NUMBERS]; BLOCKS]>);

@@ -71,6 +71,7 @@ impl<S: Simd> Real for Called<Wide<S>> {
         greater(other: Self) -> Self;
         exceeds(other: Self) -> Self::Mask;
         reaches(other: Self) -> Self::Mask;
+        equals(other: Self) -> Self::Mask;
         truncate() -> Self::Int;
         bits() -> Self::Int;
     }

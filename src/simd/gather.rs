@@ -95,7 +95,7 @@ pub(super) fn squares<S: Simd>(index: WideInt<S>, stride: usize, cells: &[f32]) 
 /// The same where all the squares lie among 4x4 cells, as they do on a magnified texture. Then those are read once.
 #[inline(always)]
 fn close_squares<S: Simd>(index: WideInt<S>, stride: usize, cells: &[f32]) -> Option<[Wide<S>; 4]> {
-    if stride != 16 || S::f32s::LEN < 8 {
+    if stride != 16 || S::f32s::LEN < LANES {
         return None;
     }
     // Lane 5 is a pixel near the middle of its block. Each offset then has a row and a column as its hex digits.

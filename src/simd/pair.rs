@@ -99,6 +99,7 @@ impl<S: Simd> Real for Pair<Wide<S>> {
         greater(other: Self) -> Self;
         exceeds(other: Self) -> Self::Mask;
         reaches(other: Self) -> Self::Mask;
+        equals(other: Self) -> Self::Mask;
         truncate() -> Self::Int;
         bits() -> Self::Int;
     }

@@ -46,6 +46,8 @@ pub trait Real:
     fn exceeds(self, other: Self) -> Self::Mask;
     /// Where `self >= other`.
     fn reaches(self, other: Self) -> Self::Mask;
+    /// Where `self == other`.
+    fn equals(self, other: Self) -> Self::Mask;
     /// `yes` where `mask` holds and `no` elsewhere.
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
     /// Rounds towards zero. CPUs disagree about values that do not fit, so clamp first.
@@ -94,11 +96,6 @@ pub trait Real:
     #[inline(always)]
     fn above(self, value: f32) -> Self::Mask {
         self.exceeds(self.splat(value))
-    }
-    /// Where `self < other` or `self > other`.
-    #[inline(always)]
-    fn differs(self, other: Self) -> Self::Mask {
-        (self - other).abs().above(0.0)
     }
     /// Where `self < value`.
     #[inline(always)]
@@ -225,6 +222,9 @@ impl Real for f32 {
     }
     fn reaches(self, other: f32) -> bool {
         self >= other
+    }
+    fn equals(self, other: f32) -> bool {
+        self == other
     }
     fn select(mask: bool, yes: f32, no: f32) -> f32 {
         if mask { yes } else { no }

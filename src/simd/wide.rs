@@ -88,6 +88,10 @@ impl<S: Simd> Real for Wide<S> {
         self.simd_ge(other)
     }
     #[inline(always)]
+    fn equals(self, other: Self) -> WideMask<S> {
+        self.simd_eq(other)
+    }
+    #[inline(always)]
     fn select(mask: WideMask<S>, yes: Self, no: Self) -> Self {
         mask.select(yes, no)
     }

@@ -52,6 +52,16 @@ impl Encoding {
         x | y << width | z << (2 * width) | exponent
     }
 
+    /// Gives itself to `work`, which is compiled for each form, so that a loop in it need not ask which.
+    #[inline(always)]
+    pub fn as_constant(self, work: impl FnOnce(Self)) {
+        match self {
+            Self::Linear => work(Self::Linear),
+            Self::Root => work(Self::Root),
+            Self::Bright => work(Self::Bright),
+        }
+    }
+
     /// The weighted sum of four texels' values.
     #[inline(always)]
     pub fn blend<R: Real>(self, texels: [R::Int; 4], weights: [R; 4]) -> V3<R> {

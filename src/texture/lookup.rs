@@ -1,9 +1,15 @@
 //! The step that every filter is made of: a bilinear blend of the four texels around a point. Finding them and
 //! reading them are apart, so that a caller with many to read need not wait for memory at each.
 
+use arrayvec::ArrayVec;
+
+use super::Texture;
 use super::layout::{Layout, Level, PATCH_WIDTH};
 use crate::math::V3;
-use crate::simd::{Int, Real, prefetch};
+use crate::simd::{Int, Real, SEVERAL};
+
+/// Room for two mip levels of [`Several`](crate::simd::Several) vectors.
+pub(super) type Lookups<R> = ArrayVec<Lookup<R>, { 2 * SEVERAL }>;
 
 /// A square of four texels, and how much each counts.
 #[derive(Clone, Copy)]
@@ -41,21 +47,36 @@ impl<R: Real> Lookup<R> {
         Self { rows: [self.rows[0] * share, self.rows[1] * share], ..self }
     }
 
-    /// Asks for the texels of a few lanes. Those of the others mostly lie beside them.
-    #[inline(always)]
-    pub fn prefetch(&self, texels: &[u32]) {
-        let indices = self.index.bits_to_real();
-        for lane in (0..R::LANES).step_by(3) {
-            prefetch(texels, indices.lane(lane).to_bits() + (lane % 2 * PATCH_WIDTH) as u32);
-        }
-    }
-
     /// Reads the texels and blends them.
     #[inline(always)]
     pub fn value(&self, layout: &Layout, texels: &[u32]) -> V3<R> {
+        layout.encoding.blend(self.index.gather_square(PATCH_WIDTH, texels), self.weights())
+    }
+
+    #[inline(always)]
+    fn weights(&self) -> [R; 4] {
         let (left, right, [above, below]) = (self.right.complement(), self.right, self.rows);
-        let square = self.index.gather_square(PATCH_WIDTH, texels);
-        layout.encoding.blend(square, [left * above, right * above, left * below, right * below])
+        [left * above, right * above, left * below, right * below]
+    }
+}
+
+impl Texture {
+    /// Hands the index and [value](Lookup::value) of each lookup to `take`. All are read before any is blended, so
+    /// the waits for memory overlap.
+    #[inline(always)]
+    pub(super) fn read_all<R: Real>(&self, lookups: &Lookups<R>, mut take: impl FnMut(usize, V3<R>)) {
+        let mut squares = ArrayVec::<_, { 2 * SEVERAL }>::new();
+        for lookup in lookups {
+            squares.push(lookup.index.gather_square(PATCH_WIDTH, &self.texels));
+        }
+        self.layout.encoding.as_constant(
+            #[inline(always)]
+            |encoding| {
+                for (index, (lookup, &square)) in lookups.iter().zip(&squares).enumerate() {
+                    take(index, encoding.blend(square, lookup.weights()));
+                }
+            },
+        );
     }
 }
 

@@ -18,7 +18,6 @@ pub use build::Painter;
 pub use encoding::Encoding;
 pub use pixels::Content;
 pub use prefilter::BlurredSky;
-pub use reader::Reader;
 pub use reflectance::Reflectance;
 pub(crate) use sample::wrap;
 pub use sample::{Detail, Filtering, Footprint};

@@ -1,66 +1,57 @@
-//! Reads a texture for several vectors at once, so that the waits for their texels overlap.
+//! Reads a texture for several vectors at once, in short loops that the CPU can overlap.
 
 use arrayvec::ArrayVec;
 
-use super::lookup::Lookup;
+use super::lookup::{Lookup, Lookups};
 use super::{Filtering, Footprint, Texture};
 use crate::math::V3;
-use crate::simd::{Real, SEVERAL, Several};
+use crate::scene::TexelFilter::Linear;
+use crate::simd::{Mask, Real, SEVERAL, Several};
 
-/// Does what [`Texture::sample`] does for [`Several`] footprints.
-pub struct Reader<'a, R: Real> {
-    texture: &'a Texture,
-    /// Lookups that are yet to be read, each with the place of its sum.
-    pending: ArrayVec<(usize, Lookup<R>), { 2 * SEVERAL }>,
-    sums: Several<V3<R>>,
-}
+const TRILINEAR: Filtering =
+    Filtering { magnify: Linear, minify: Linear, between_levels: Some(Linear), anisotropy: 1.0 };
 
-impl<'a, R: Real> Reader<'a, R> {
-    /// None as yet.
+impl Texture {
+    /// Does what [`Texture::sample`] does for the footprint with the index of each of one to [`SEVERAL`] `values`.
     #[inline(always)]
-    pub fn new(texture: &'a Texture) -> Self {
-        Self { texture, pending: ArrayVec::new(), sums: Several::new() }
-    }
-
-    /// Asks for one more.
-    #[inline(always)]
-    pub fn ask(&mut self, footprint: &Footprint<R>, filtering: &Filtering) {
-        let (texture, place) = (self.texture, self.sums.len());
-        self.sums.push(V3::grey(footprint.at[0].splat(0.0)));
-        texture.for_each_lookup(
-            footprint,
-            filtering,
+    pub fn sample_several<R: Real>(
+        &self,
+        footprint: impl Fn(usize) -> Footprint<R>,
+        filtering: &Filtering,
+        values: &mut [V3<R>],
+    ) {
+        if *filtering != TRILINEAR {
+            for (index, value) in values.iter_mut().enumerate() {
+                *value = self.sample(&footprint(index), filtering);
+            }
+            return;
+        }
+        let mut places = Several::new();
+        for index in 0..values.len() {
+            let footprint = footprint(index);
+            places.push((self.wrapped(footprint.at), self.detail(&footprint, &TRILINEAR).level));
+        }
+        let (mut lookups, mut sums) = (Lookups::new(), ArrayVec::<_, { 2 * SEVERAL }>::new());
+        for (index, (&(at, level), value)) in places.iter().zip(&mut *values).enumerate() {
+            *value = V3::grey(level.splat(0.0));
+            if !level.above(0.0).any() {
+                lookups.push(Lookup::new(self.layout.level(level, 0), at, None, None));
+                sums.push(index);
+                continue;
+            }
+            self.for_both_levels(
+                level,
+                #[inline(always)]
+                |level, share| {
+                    lookups.push(Lookup::new(level, at, None, None).times(share));
+                    sums.push(index);
+                },
+            );
+        }
+        self.read_all(
+            &lookups,
             #[inline(always)]
-            |lookup| {
-                if self.pending.is_full() {
-                    self.read_pending();
-                }
-                self.pending.push((place, lookup));
-            },
-        );
-    }
-
-    /// The values of the one or more that were asked for.
-    #[inline(always)]
-    pub fn values(&mut self) -> &[V3<R>] {
-        self.read_pending();
-        &self.sums
-    }
-
-    #[inline(always)]
-    fn read_pending(&mut self) {
-        let Self { texture: Texture { layout, texels }, pending, sums } = self;
-        sums[0].x.outlined(
-            #[inline(always)]
-            || {
-                for (_, lookup) in &*pending {
-                    lookup.prefetch(texels);
-                }
-                for (place, lookup) in &*pending {
-                    sums[*place] = sums[*place] + lookup.value(layout, texels);
-                }
-                pending.clear();
-            },
+            |index, value| values[sums[index]] = values[sums[index]] + value,
         );
     }
 }

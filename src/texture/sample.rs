@@ -59,7 +59,7 @@ impl Texture {
 
     /// Visits the lookups whose sum is the average value under a pixel.
     #[inline(always)]
-    pub(super) fn for_each_lookup<R: Real>(
+    fn for_each_lookup<R: Real>(
         &self,
         footprint: &Footprint<R>,
         filtering: &Filtering,
@@ -99,7 +99,7 @@ impl Texture {
     }
 
     #[inline(always)]
-    fn wrapped<R: Real>(&self, [u, v]: [R; 2]) -> [R; 2] {
+    pub(super) fn wrapped<R: Real>(&self, [u, v]: [R; 2]) -> [R; 2] {
         [wrap(u, self.layout.wrap[0]), wrap(v, self.layout.wrap[1])]
     }
 
@@ -137,7 +137,7 @@ impl Texture {
 
     /// Visits the two levels on either side of `level`, with the share of each.
     #[inline(always)]
-    fn for_both_levels<R: Real>(&self, level: R, mut visit: impl FnMut(Level<R>, R)) {
+    pub(super) fn for_both_levels<R: Real>(&self, level: R, mut visit: impl FnMut(Level<R>, R)) {
         let last = (self.layout.levels - 1) as f32;
         let level = level.at_least(0.0).at_most(last);
         let (mut whole, blend) = (level.floor(), level - level.floor());

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::Mat3;
 use image::DynamicImage;
 
-use super::lookup::Lookup;
+use super::lookup::{Lookup, Lookups};
 use super::{Content, Texture};
 use crate::math::{V3, atan2, v3};
 use crate::scene::Wrap;
@@ -44,19 +44,18 @@ impl Sky {
     /// Replaces each of [`Several`] directions, once it is turned, by the light from there.
     #[inline(always)]
     pub fn sample_several<R: Real>(&self, turn: &Mat3, directions: &mut Several<V3<R>>) {
-        let mut lookups = Several::new();
+        let mut lookups = Lookups::new();
         for direction in &mut *directions {
             *direction = self.place(direction.turned(turn));
         }
         for &place in &*directions {
             lookups.push(self.lookup(place));
         }
-        for lookup in &lookups {
-            lookup.prefetch(&self.0.texels);
-        }
-        for (light, lookup) in directions.iter_mut().zip(&lookups) {
-            *light = lookup.value(&self.0.layout, &self.0.texels);
-        }
+        self.0.read_all(
+            &lookups,
+            #[inline(always)]
+            |index, light| directions[index] = light,
+        );
     }
 
     /// Where a direction meets the image, and in z on which face.

@@ -112,9 +112,10 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S> {
                 for blocks in blocks[..count].chunks(SEVERAL * R::COUNT) {
                     let mut places = [[0; 2]; SEVERAL];
                     let places = &mut places[..blocks.len().div_ceil(R::COUNT)];
-                    for (place, blocks) in places.iter_mut().zip(blocks.chunks(R::COUNT)) {
+                    for (index, (place, blocks)) in places.iter_mut().zip(blocks.chunks(R::COUNT)).enumerate()
+                    {
                         *place = [blocks[0] as u8, blocks[blocks.len() - 1] as u8];
-                        bare.note_centres(buffer, *place, tile.centres_of::<S, R>(simd, *place));
+                        room.aim(index, shader.pass.view, tile.centres_of(simd, *place));
                     }
                     bare.light(simd, buffer, places, room);
                     for (index, place) in places.iter().enumerate() {

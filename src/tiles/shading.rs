@@ -183,7 +183,7 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S, R> {
             |group, _| {
                 let place = [2 * places.len() as u8, 2 * places.len() as u8 + 1];
                 bare.note(buffer, (place, None), &self.fragment(group));
-                bare.note_centres(buffer, place, group.centres);
+                room.aim(places.len(), self.shader.pass.view, group.centres);
                 places.push(place);
             },
         );
