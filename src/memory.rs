@@ -3,41 +3,70 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::ptr::null_mut;
 
 const HUGE_PAGE: usize = 2 << 20;
 
-/// The system's allocator, with large blocks advised to use huge pages.
+/// Maps large blocks as whole huge pages, and leaves the rest to the system's allocator. That would put its header in
+/// the first page and end in the middle of the last, and the kernel would then neither align them nor keep them whole.
 struct HugePages;
 
 #[global_allocator]
 static ALLOCATOR: HugePages = HugePages;
 
-fn advised(block: *mut u8, size: usize) -> *mut u8 {
-    if size >= HUGE_PAGE && !block.is_null() {
-        // The whole block, since a mapping that is advised in part can no longer be grown in place.
-        let start = block.map_addr(|address| address & !4095);
-        // SAFETY: this advice changes how pages are backed, and never what they hold.
-        unsafe { libc::madvise(start.cast(), size + (block.addr() - start.addr()), libc::MADV_HUGEPAGE) };
-    }
-    block
+/// How much is mapped for a block, if it is large.
+fn mapped_length(size: usize, align: usize) -> Option<usize> {
+    (size >= HUGE_PAGE / 2 && align <= 4096).then(|| size.next_multiple_of(HUGE_PAGE))
 }
 
-// SAFETY: every call goes to `System` with the caller's own arguments, and its result comes back unchanged.
+/// Fresh zeros, or null.
+fn map(length: usize) -> *mut u8 {
+    let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    // SAFETY: the mapping is new, and the advice changes how its pages are backed and never what they hold.
+    unsafe {
+        let block = libc::mmap(null_mut(), length, access, kind, -1, 0);
+        if block == libc::MAP_FAILED {
+            return null_mut();
+        }
+        libc::madvise(block, length, libc::MADV_HUGEPAGE);
+        block.cast()
+    }
+}
+
+// SAFETY: a block's layout alone says whether it is `System`'s or a mapping, and how long that is. A mapping starts at a
+// page, so it is aligned enough.
 unsafe impl GlobalAlloc for HugePages {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        advised(unsafe { System.alloc(layout) }, layout.size())
+        mapped_length(layout.size(), layout.align()).map_or_else(|| unsafe { System.alloc(layout) }, map)
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        advised(unsafe { System.alloc_zeroed(layout) }, layout.size())
+        mapped_length(layout.size(), layout.align()).map_or_else(|| unsafe { System.alloc_zeroed(layout) }, map)
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        advised(unsafe { System.realloc(block, layout, size) }, size)
+        match [layout.size(), size].map(|size| mapped_length(size, layout.align())) {
+            [None, None] => unsafe { System.realloc(block, layout, size) },
+            [Some(old), Some(new)] => match unsafe { libc::mremap(block.cast(), old, new, libc::MREMAP_MAYMOVE) } {
+                libc::MAP_FAILED => null_mut(),
+                moved => moved.cast(),
+            },
+            _ => unsafe {
+                let new = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+                if !new.is_null() {
+                    new.copy_from_nonoverlapping(block, size.min(layout.size()));
+                    self.dealloc(block, layout);
+                }
+                new
+            },
+        }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(block, layout) }
+        match mapped_length(layout.size(), layout.align()) {
+            Some(length) => _ = unsafe { libc::munmap(block.cast(), length) },
+            None => unsafe { System.dealloc(block, layout) },
+        }
     }
 }
 
