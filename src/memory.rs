@@ -41,16 +41,19 @@ unsafe impl GlobalAlloc for HugePages {
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        mapped_length(layout.size(), layout.align()).map_or_else(|| unsafe { System.alloc_zeroed(layout) }, map)
+        mapped_length(layout.size(), layout.align())
+            .map_or_else(|| unsafe { System.alloc_zeroed(layout) }, map)
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match [layout.size(), size].map(|size| mapped_length(size, layout.align())) {
             [None, None] => unsafe { System.realloc(block, layout, size) },
-            [Some(old), Some(new)] => match unsafe { libc::mremap(block.cast(), old, new, libc::MREMAP_MAYMOVE) } {
-                libc::MAP_FAILED => null_mut(),
-                moved => moved.cast(),
-            },
+            [Some(old), Some(new)] => {
+                match unsafe { libc::mremap(block.cast(), old, new, libc::MREMAP_MAYMOVE) } {
+                    libc::MAP_FAILED => null_mut(),
+                    moved => moved.cast(),
+                }
+            }
             _ => unsafe {
                 let new = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
                 if !new.is_null() {

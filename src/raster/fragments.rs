@@ -239,6 +239,7 @@ impl Sink for Unhidden<'_> {
     #[inline(always)]
     fn cover_all<S: Simd, const SAMPLES: usize>(
         &mut self,
+        _: S,
         count: usize,
         coverage: impl Fn(usize) -> Coverage<S, SAMPLES>,
     ) {

@@ -5,6 +5,7 @@
 mod edge;
 mod fragments;
 mod ink;
+mod lattice;
 mod pyramid;
 mod samples;
 mod strokes;
@@ -16,6 +17,7 @@ use fearless_simd::prelude::*;
 
 pub use fragments::{Batch, Fragments, Packet, Share};
 pub use ink::Ink;
+pub use lattice::Lattice;
 pub use pyramid::Pyramid;
 pub use samples::{Tilt, sample_offset, sample_positions};
 pub use triangles::Scratch;
@@ -29,16 +31,6 @@ use crate::simd::{Int, LANES, Lanes, Real, Vectors, Wide, WideInt, WideMask, inl
 pub const PIXELS: usize = (TILE * TILE) as usize;
 /// The blocks of a tile.
 pub const BLOCKS: usize = PIXELS / LANES;
-
-/// Where each block starts within its tile, in pixels.
-static BLOCK_CORNERS: [[f32; 2]; BLOCKS] = {
-    let (mut corners, mut block) = ([[0.0; 2]; BLOCKS], 0);
-    while block < BLOCKS {
-        corners[block] = [(block % 16 * 4) as f32, (block / 16 * 4) as f32];
-        block += 1;
-    }
-    corners
-};
 
 /// Sixteen values, one for each pixel of a block, that fill one cache line.
 #[derive(Clone, Copy, Debug, Default)]
@@ -107,7 +99,7 @@ impl Tile {
             |axis: usize| {
                 R::join(
                     #[inline(always)]
-                    |part| first[axis] + BLOCK_CORNERS[usize::from(blocks[part])][axis],
+                    |part| first[axis] + f32::from((blocks[part] >> (4 * axis) & 15) * 4),
                 )
             },
         );
@@ -173,6 +165,7 @@ trait Sink {
     /// Takes the `count` blocks that `coverage` gives.
     fn cover_all<S: Simd, const SAMPLES: usize>(
         &mut self,
+        simd: S,
         count: usize,
         coverage: impl Fn(usize) -> Coverage<S, SAMPLES>,
     );

@@ -35,6 +35,7 @@ pub(super) fn scan<S: Simd, const SAMPLES: usize>(
                         *inside = stroke.covers([x + right, y + down]);
                     }
                     sink.cover_all(
+                        simd,
                         1,
                         #[inline(always)]
                         |_| Coverage {

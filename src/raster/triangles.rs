@@ -9,7 +9,7 @@ use super::edge::Edge;
 use super::samples::MOST_SAMPLES;
 use super::survivors::Survivors;
 use super::{
-    BLOCK_CORNERS, BLOCKS, Block, Coverage, PIXELS, Sink, Speck, Tile, Tilt, lane_grid, pixel_number,
+    BLOCKS, Block, Coverage, Lattice, PIXELS, Sink, Speck, Tile, Tilt, lane_grid, pixel_number,
     sample_positions,
 };
 use crate::geometry::{DepthPlane, Placed, clip_triangle};
@@ -99,8 +99,6 @@ struct Visits<'a, S: Simd> {
     ids: [i32; LANES],
     edges: [Edge<S>; 3],
     plane: DepthPlane<Wide<S>>,
-    /// Of the pixels of the tile's first block, in sub-pixels.
-    centres: [Wide<S>; 2],
     /// The left, top, right and bottom pixel of the tile in which each triangle may cover a sample.
     boxes: [WideInt<S>; 4],
     takes_specks: bool,
@@ -126,24 +124,38 @@ struct Lists {
     /// The block in the low byte, the triangle's lane in the next, and above them the place in `at_blocks`.
     visits: [i32; (ROOM + 1) * LANES],
     /// Each edge function at the first sample of each tested block.
-    at_blocks: [[Block<i32>; ROOM]; 3],
+    at_blocks: [[i32; ROOM * LANES]; 3],
+    /// The pixels' centres in sub-pixels, and the origin of the tile that they are of.
+    centres: (Lattice, Option<[u32; 2]>),
 }
 
 impl Default for Lists {
     fn default() -> Self {
-        Self { spreads: Default::default(), visits: [0; _], at_blocks: Default::default() }
+        Self {
+            spreads: Default::default(),
+            visits: [0; _],
+            at_blocks: [[0; _]; 3],
+            centres: Default::default(),
+        }
     }
 }
 
 impl<'a, S: Simd> Visits<'a, S> {
     #[inline(always)]
     fn new(simd: S, tile: Tile, takes_specks: bool, lists: &'a mut Lists) -> Self {
-        let real = simd.real(0.0);
+        let (real, (centres, origin)) = (simd.real(0.0), &mut lists.centres);
+        if origin.replace(tile.origin) != Some(tile.origin) {
+            centres.fill(
+                simd,
+                tile,
+                #[inline(always)]
+                |[x, y]| [x * SUBPIXELS, y * SUBPIXELS],
+            );
+        }
         Self {
             ids: [0; LANES],
             edges: [Edge::new(simd); 3],
             plane: DepthPlane { at_origin: real, slope: [real; 2], nearest: real },
-            centres: tile.block_centres(simd, 0),
             boxes: [simd.int(0); 4],
             takes_specks,
             tiny: real.above(0.0),
@@ -226,7 +238,7 @@ impl<'a, S: Simd> Visits<'a, S> {
             let mut signs = (right - left - x) | (bottom - top - y);
             for (k, edge) in edges.iter().enumerate() {
                 let at = first[k] + edge.step[0] * (4 * x) + edge.step[1] * (4 * y);
-                self.lists.at_blocks[k][cell].0 = *at;
+                self.lists.at_blocks[k].as_chunks_mut().0[cell] = *at;
                 signs |= at + edge.reach;
             }
             visits[cell] = (visit + (x + 16 * y + ((cell * LANES) << 16) as i32)) | (signs & i32::MIN);
@@ -266,7 +278,7 @@ impl<'a, S: Simd> Visits<'a, S> {
                 (best[0] | best[1] | best[2] | (-columns + (right - x)) | (-rows + (bottom - y))).simd_ge(0);
 
             for (list, values) in self.lists.at_blocks.iter_mut().zip(at) {
-                list[self.tested % ROOM].0 = *values;
+                list.as_chunks_mut().0[self.tested % ROOM] = *values;
             }
             let shared = x + (y << 4) + (lane << 8 | (self.tested * LANES) << 16) as i32;
             let visits = columns + (rows << 4) + (columns.simd.lane_numbers() << 16) + shared;
@@ -283,13 +295,14 @@ impl<'a, S: Simd> Visits<'a, S> {
     /// Tests the samples of the tiny triangles, in one pixel of each at a time.
     #[inline(always)]
     fn make_specks<const SAMPLES: usize>(&mut self, sink: &mut impl Sink) {
-        let Self { edges, plane, boxes: [left, top, right, bottom], centres, .. } = &*self;
+        let Self { edges, plane, boxes: [left, top, right, bottom], .. } = &*self;
         let (simd, tilt) = (left.simd, Tilt { slope: plane.slope, nearest: plane.nearest });
         let first = three(
             #[inline(always)]
             |k| edges[k].at([*left, *top]),
         );
-        let centre = [(*left << 8).to_real() + centres[0][0], (*top << 8).to_real() + centres[1][0]];
+        let [x, y]: [Wide<S>; 2] = self.lists.centres.0.at(simd, [0; 2]);
+        let centre = [(*left << 8).to_real() + x[0], (*top << 8).to_real() + y[0]];
         let (mut specks, mut depths) = ([*left; 4], [[Block([0.0; LANES]); 4]; SAMPLES]);
         for (cell, [x, y]) in SQUARE.into_iter().enumerate() {
             let (column, row) = (*left + x, *top + y);
@@ -336,9 +349,10 @@ impl<'a, S: Simd> Visits<'a, S> {
     fn make<const SAMPLES: usize>(&mut self, sink: &mut impl Sink) {
         let count = self.count.min(ROOM * LANES);
         (self.count, self.tested) = (0, 0);
-        let Self { edges, plane, centres: [x, y], .. } = self;
-        let ([x, y], lists) = ([*x, *y], &*self.lists);
+        let (Self { edges, plane, .. }, lists) = (&*self, &*self.lists);
+        let simd = plane.nearest.simd;
         sink.cover_all(
+            simd,
             count,
             #[inline(always)]
             |visit| {
@@ -347,10 +361,7 @@ impl<'a, S: Simd> Visits<'a, S> {
                     (visit % BLOCKS, (visit >> 8) % LANES, (visit >> 16) % (ROOM * LANES));
                 let at_pixels = three(
                     #[inline(always)]
-                    |k| {
-                        x.simd.ints(&lists.spreads[k][lane].0)
-                            + lists.at_blocks[k][place / LANES].0[place % LANES]
-                    },
+                    |k| simd.ints(&lists.spreads[k][lane].0) + lists.at_blocks[k][place],
                 );
                 let mut inside = [(at_pixels[0] | at_pixels[1] | at_pixels[2]).simd_ge(0); SAMPLES];
                 for (sample, inside) in inside.iter_mut().enumerate().skip(1) {
@@ -360,9 +371,7 @@ impl<'a, S: Simd> Visits<'a, S> {
                     );
                     *inside = (at[0] | at[1] | at[2]).simd_ge(0);
                 }
-                let ([left, top], subpixels) = (BLOCK_CORNERS[block], x.simd.real(SUBPIXELS));
-                let nearness =
-                    plane.in_lane(lane).at([subpixels.times_plus(left, x), subpixels.times_plus(top, y)]);
+                let nearness = plane.in_lane(lane).at(lists.centres.0.at(simd, [block as u8; 2]));
                 Coverage {
                     id: self.ids[lane] as u32,
                     block,

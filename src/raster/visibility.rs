@@ -22,6 +22,8 @@ pub struct Visibility {
     /// Each time that a primitive won samples of a block, in order. Only `won` of them count.
     wins: Vec<(u32, u8)>,
     won: usize,
+    /// How many of those were specks.
+    specks: usize,
     /// Whether the owners are all [`NOBODY`] again.
     is_collected: bool,
 }
@@ -33,6 +35,7 @@ impl Visibility {
             self.owners.fill(Block([NOBODY; LANES]));
         }
         (self.tile, self.samples, self.won, self.is_collected) = (tile, pass.samples, 0, false);
+        self.specks = 0;
         self.owners.resize(BLOCKS * pass.samples, Block([NOBODY; LANES]));
         self.nearness.resize(BLOCKS * pass.samples, Block::default());
         vectorized!(_simd => self.nearness.fill(Block([pass.view.far_nearness; LANES])));
@@ -78,6 +81,11 @@ impl Visibility {
     /// How many times a primitive has won samples of a block.
     pub fn blocks_won(&self) -> usize {
         self.won
+    }
+
+    /// Whether most primitives have won just a pixel or two.
+    pub fn is_speckled(&self) -> bool {
+        2 * self.specks > self.won
     }
 
     /// The nearness of each block's first sample.
@@ -154,49 +162,53 @@ impl Sink for Visibility {
             won += usize::from(wins_any & (this != last));
             last = select_unpredictable(wins_any, this, last);
         }
-        self.won += won;
+        (self.won, self.specks) = (self.won + won, self.specks + won);
     }
 
     #[inline(always)]
     fn cover_all<S: Simd, const SAMPLES: usize>(
         &mut self,
+        simd: S,
         count: usize,
         coverage: impl Fn(usize) -> Coverage<S, SAMPLES>,
     ) {
         self.make_room(count);
         let depths = &mut self.nearness.as_chunks_mut::<SAMPLES>().0[..BLOCKS];
         let owners = &mut self.owners.as_chunks_mut::<SAMPLES>().0[..BLOCKS];
-        let (wins, mut won, mut has_ties) = (&mut self.wins[self.won..][..count], 0, false);
+        let (wins, mut won, mut ties) = (&mut self.wins[self.won..][..count], 0, simd.splat_mask32x16(false));
         for index in 0..count {
             let coverage = coverage(index);
-            let (simd, block) = (coverage.nearness.simd, coverage.block % BLOCKS);
-            // Written down whether or not it counts, since a branch on that would be guessed wrong too often.
-            wins[won] = (coverage.id, block as u8);
-            let (mut nearer, mut level) = (simd.splat_mask32x16(false), simd.splat_mask32x16(false));
+            let block = coverage.block % BLOCKS;
+            let (id, mut nearer) = (simd.int(coverage.id as i32), simd.splat_mask32x16(false));
             for sample in 0..SAMPLES {
                 let (Block(depth), Block(owner)) = (&mut depths[block][sample], &mut owners[block][sample]);
                 let (ours, theirs) = (coverage.nearness_at(sample), simd.reals(depth));
                 // A maximum is stored whole. A masked store would hold up the next triangle's load of this block.
                 *depth = *Real::greater(ours, theirs);
-                *owner = *ours.simd_gt(theirs).select(simd.int(coverage.id as i32), simd.ints(owner));
-                (nearer, level) = (nearer | ours.simd_gt(theirs), level | ours.simd_eq(theirs));
+                *owner = *ours.simd_gt(theirs).select(id, simd.ints(owner));
+                (nearer, ties) = (nearer | ours.simd_gt(theirs), ties | ours.simd_eq(theirs));
             }
-            won += usize::from(Mask::any(nearer | level));
-            has_ties |= Mask::any(level);
+            // Written down whether or not it counts, since a branch on that would be guessed wrong too often.
+            wins[won] = (coverage.id, block as u8);
+            won += usize::from(Mask::any(nearer));
         }
-        self.won += won;
 
         // Ties are rare, and to settle them in the loop above would slow it.
-        if !has_ties {
-            return;
-        }
-        for index in 0..count {
-            let coverage = coverage(index);
-            let (simd, block) = (coverage.nearness.simd, coverage.block % BLOCKS);
-            for (sample, Block(owner)) in owners[block].iter_mut().enumerate() {
-                let is_level = coverage.nearness_at(sample).simd_eq(simd.reals(&depths[block][sample].0));
-                *owner = *is_level.select(simd.ints(owner).min(coverage.id as i32), simd.ints(owner));
+        if Mask::any(ties) {
+            won = 0;
+            for index in 0..count {
+                let coverage = coverage(index);
+                let block = coverage.block % BLOCKS;
+                let mut level = simd.splat_mask32x16(false);
+                for (sample, Block(owner)) in owners[block].iter_mut().enumerate() {
+                    let is_level = coverage.nearness_at(sample).simd_eq(simd.reals(&depths[block][sample].0));
+                    *owner = *is_level.select(simd.ints(owner).min(coverage.id as i32), simd.ints(owner));
+                    level |= is_level;
+                }
+                wins[won] = (coverage.id, block as u8);
+                won += usize::from(Mask::any(level));
             }
         }
+        self.won += won;
     }
 }

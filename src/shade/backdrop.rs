@@ -47,29 +47,28 @@ impl Shader<'_> {
     pub fn backdrop<R: Real>(&self, pixel: [R; 2]) -> Rgba<R> {
         let mut sky = Several::new();
         if self.shows_sky() {
-            self.skies(&[pixel], &mut sky);
+            sky.push(v3(pixel[0], pixel[1], pixel[0].splat(1.0)));
+            self.skies(&mut sky);
         }
         self.backdrop_with(pixel, sky.first())
     }
 
-    /// The light of the sky at each of one or more pixels' centres.
+    /// Replaces the (x, y, 1) of each of one or more pixels' centres by the light of the sky there.
     #[inline(always)]
-    pub fn skies<R: Real>(&self, pixels: &[[R; 2]], lights: &mut Several<V3<R>>) {
+    pub fn skies<R: Real>(&self, pixels: &mut Several<V3<R>>) {
         let Pass { stage, view, .. } = self.pass;
         // Parallel rays would all see one point of the sky, so it is drawn as a normal lens sees it.
         let depth = if view.perspective { 1.0 } else { view.size[1] as f32 * view.per_focal[1] };
-        for &pixel in pixels {
-            let [x, y] = view.ray(pixel);
-            lights.push(v3(x, y, x.splat(-depth)));
-        }
+        let ([x, y], [across, down]) = (view.ray([0.0; 2]), view.per_focal);
+        let to_view = Mat3::from_cols(Vec3::X * across, Vec3::Y * -down, Vec3::new(x, y, -depth));
         match &stage.blurred_sky {
             Some(sky) if stage.options.env_blur > 0.0 => {
-                for light in lights {
-                    *light = sky
-                        .radiance(light.turned(&self.lighting.to_sky), light.x.splat(stage.options.env_blur));
+                let to_sky = self.lighting.to_sky * to_view;
+                for pixel in pixels {
+                    *pixel = sky.radiance(pixel.turned(&to_sky), pixel.x.splat(stage.options.env_blur));
                 }
             }
-            _ => self.mirror_images(lights),
+            _ => self.mirror_images(&to_view, pixels),
         }
     }
 

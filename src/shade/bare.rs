@@ -1,6 +1,8 @@
 //! The commonest surfaces, by way of a [`GBuffer`] and [`Several`] vectors at a time. Their loops are short and have
 //! few cases, so the CPU works on many vectors at once. The colours are those of [`Shader::shade`].
 
+use glam::Mat3;
+
 use super::gbuffer::{COLOR, FOOTPRINT, Field, INCOMING, NORMAL, POSITION};
 use super::phong::{Details, phong};
 use super::triangles::has_colors;
@@ -83,6 +85,19 @@ impl Bare<'_> {
     /// Whether the pixels of both can be lit together.
     pub fn is_like(&self, other: &Self) -> bool {
         std::ptr::eq(self.surface, other.surface) && self.has_colors == other.has_colors
+    }
+
+    /// Gives itself to `work`, which is compiled apart for the two commonest cases, so that they have no test to make.
+    #[inline(always)]
+    pub fn as_constant(self, mut work: impl FnMut(Self)) {
+        if self.has_colors || self.has_local_lights || self.is_gouraud {
+            return work(self);
+        }
+        let lean = Self { has_colors: false, has_local_lights: false, is_gouraud: false, ..self };
+        match self.map {
+            None => work(Self { map: None, ..lean }),
+            Some(map) => work(Self { map: Some(map), ..lean }),
+        }
     }
 
     /// Notes all that [`Bare::light`] needs of a fragment, in one block for each vector: in the pixels of its mask,
@@ -236,7 +251,7 @@ impl Bare<'_> {
         for k in pixels.all() {
             images.push((-sight(sights[k])).mirror(normals[k]));
         }
-        self.shader.mirror_images(&mut images);
+        self.shader.mirror_images(&Mat3::IDENTITY, &mut images);
         let share = self.shader.mirror_share(V3::constant(images[0].x, self.surface.material.specular));
         for (color, &image) in colors.iter_mut().zip(&images) {
             *color = color.plus_times(image - *color, share);
@@ -267,10 +282,10 @@ impl<R: Real> Room<R> {
         }
     }
 
-    /// Notes where the pixels of one of the places lie in the picture.
+    /// Notes the [`View::ray`] of the pixels of one of the places.
     #[inline(always)]
-    pub fn aim(&mut self, index: usize, view: &View, centres: [R; 2]) {
-        let sight = view.direction(view.ray(centres));
+    pub fn aim(&mut self, index: usize, view: &View, ray: [R; 2]) {
+        let sight = view.direction(ray);
         self.sights[index] = [sight.x, sight.y];
     }
 

@@ -1,5 +1,7 @@
 //! The light from all around: the sky of `--env`, or the studio, which is a formula and so costs nothing to load.
 
+use glam::Mat3;
+
 use super::lights::{STUDIO, fill};
 use super::{Openness, Shader};
 use crate::math::V3;
@@ -32,17 +34,17 @@ impl Shader<'_> {
         )
     }
 
-    /// Replaces each of one or more directions by its [`Shader::mirror_image`].
+    /// Replaces each of one or more directions by its [`Shader::mirror_image`], once it is turned into view space.
     #[inline(always)]
-    pub(super) fn mirror_images<R: Real>(&self, directions: &mut Several<V3<R>>) {
+    pub(super) fn mirror_images<R: Real>(&self, to_view: &Mat3, directions: &mut Several<V3<R>>) {
         match &self.pass.stage.sky {
             Some(sky) => directions[0].x.outlined(
                 #[inline(always)]
-                || sky.sample_several(&self.lighting.to_sky, directions),
+                || sky.sample_several(self.lighting.to_sky * *to_view, directions),
             ),
             None => {
                 for direction in directions {
-                    *direction = self.mirror_image(*direction);
+                    *direction = self.mirror_image(direction.turned(to_view));
                 }
             }
         }

@@ -29,7 +29,18 @@ impl<'a, R: Real, P: Pick<R>> Fragment<'a, R, P> {
     /// The fragment at `pixel` of the triangle that `picker` names.
     #[inline(always)]
     pub fn new(view: &'a View, triangles: &'a Triangles<R>, picker: P, pixel: [R; 2]) -> Self {
-        let [x, y] = view.ray(pixel);
+        Self::along(view, triangles, picker, view.ray(pixel), pixel)
+    }
+
+    /// The same, given the pixel's [`View::ray`].
+    #[inline(always)]
+    pub fn along(
+        view: &'a View,
+        triangles: &'a Triangles<R>,
+        picker: P,
+        [x, y]: [R; 2],
+        pixel: [R; 2],
+    ) -> Self {
         // A triangle may cover a sample and yet miss the centre. Then it is shaded at its edge, not beyond.
         let [first, second, third] = three(
             #[inline(always)]

@@ -112,7 +112,7 @@ impl<S: Simd> Int<Called<Wide<S>>> for Called<WideInt<S>> {
         self.0.gather_rows(rows).map(Called)
     }
     #[inline(never)]
-    fn gather_square(self, stride: usize, cells: &[u32]) -> [Self; 4] {
+    fn gather_square(&self, stride: usize, cells: &[u32]) -> [Self; 4] {
         self.0.gather_square(stride, cells).map(Called)
     }
 }

@@ -12,13 +12,17 @@ use super::{LANES, Lanes, Wide, WideInt, inlined};
 #[repr(align(64))]
 struct Spilled([u32; LANES]);
 
-impl Spilled {
-    /// Loads one. Left alone, the compiler takes it out of the register, which costs three times as much.
-    #[inline(always)]
-    fn lane(&self, lane: usize) -> u32 {
-        // SAFETY: it is a valid reference.
-        unsafe { std::ptr::read_volatile(&self.0[lane]) }
-    }
+/// Loads one lane. Left alone, the compiler takes it out of the register, which costs three times as much.
+#[inline(always)]
+fn load<T: Copy>(lane: &T) -> T {
+    // SAFETY: it is a valid reference.
+    unsafe { std::ptr::read_volatile(lane) }
+}
+
+/// The last place at which `length` cells start.
+#[inline(always)]
+fn last_start(length: usize, cells: &[f32]) -> u32 {
+    cells.len().checked_sub(length).expect("a whole window").min(i32::MAX as usize) as u32
 }
 
 /// Some cells in a row for each lane.
@@ -32,13 +36,13 @@ impl<'a> Windows<'a> {
     /// A start that is out of range gives the last window.
     #[inline(always)]
     fn new<S: Simd>(starts: WideInt<S>, length: usize, cells: &'a [f32]) -> Self {
-        let last = cells.len().checked_sub(length).expect("a whole window").min(u32::MAX as usize) as u32;
+        let last = last_start(length, cells);
         Self { cells, starts: Spilled(starts.bitcast::<u32x16<S>>().min(last).to_array()), length }
     }
 
     #[inline(always)]
     fn of(&self, lane: usize) -> &'a [f32] {
-        let start = self.starts.lane(lane) as usize;
+        let start = load(&self.starts.0[lane]) as usize;
         // SAFETY: `new` left `length` cells after each start.
         unsafe { self.cells.get_unchecked(start..start + self.length) }
     }
@@ -78,15 +82,23 @@ fn twos<S: Simd>(index: WideInt<S>, cells: &[f32]) -> [Wide<S>; 2] {
 
 /// Those, and the two that lie `stride` further on.
 #[inline(always)]
-pub(super) fn squares<S: Simd>(index: WideInt<S>, stride: usize, cells: &[f32]) -> [Wide<S>; 4] {
-    if let Some(squares) = close_squares(index, stride, cells) {
+pub(super) fn squares<S: Simd>(index: &WideInt<S>, stride: usize, cells: &[f32]) -> [Wide<S>; 4] {
+    if let Some(squares) = close_squares(*index, stride, cells) {
         return squares;
     }
-    let windows = Windows::new(index, stride + 2, cells);
+    // These indices mostly lie in memory already, and always to clamp them would make each load wait for a store.
+    let (last, clamped) = (last_start(stride + 2, cells), &mut index.simd.int(0));
+    let mut index = index;
+    if index.bitcast::<u32x16<S>>().simd_gt(last).any_true() {
+        *clamped = index.bitcast::<u32x16<S>>().min(last).bitcast();
+        index = clamped;
+    }
     transposed(
         #[inline(always)]
         |lane| {
-            let window = windows.of(lane);
+            let start = load(&index.as_slice()[lane]) as usize;
+            // SAFETY: no start lies past the last.
+            let window = unsafe { cells.get_unchecked(start..start + stride + 2) };
             f64x2::simd_from(index.simd, [pair(window), pair(&window[stride..])]).bitcast()
         },
     )
@@ -177,7 +189,7 @@ mod tests {
             let (first, spread) = (random.i32(0..92), random.i32(1..5));
             let indices: [i32; LANES] =
                 std::array::from_fn(|_| first + random.i32(0..spread) + 16 * random.i32(0..spread));
-            let found = vectorized!(simd => squares(simd.ints(&indices), 16, &cells).map(|corner| *corner));
+            let found = vectorized!(simd => squares(&simd.ints(&indices), 16, &cells).map(|corner| *corner));
             assert_eq!(found, [0, 1, 16, 17].map(|step| indices.map(|index| (index + step) as f32)));
         }
     }

@@ -151,7 +151,7 @@ impl<S: Simd> Int<Pair<Wide<S>>> for Pair<WideInt<S>> {
     }
 
     #[inline(always)]
-    fn gather_square(self, stride: usize, cells: &[u32]) -> [Self; 4] {
+    fn gather_square(&self, stride: usize, cells: &[u32]) -> [Self; 4] {
         zip(self.0.gather_square(stride, cells), self.1.gather_square(stride, cells))
     }
     #[inline(always)]

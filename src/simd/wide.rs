@@ -149,7 +149,7 @@ impl<S: Simd> Int<Wide<S>> for WideInt<S> {
         gather::rows(self, rows)
     }
     #[inline(always)]
-    fn gather_square(self, stride: usize, cells: &[u32]) -> [Self; 4] {
+    fn gather_square(&self, stride: usize, cells: &[u32]) -> [Self; 4] {
         let [a, b, c, d] = gather::squares(self, stride, bytemuck::cast_slice(cells));
         [a.bits(), b.bits(), c.bits(), d.bits()]
     }

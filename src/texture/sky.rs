@@ -43,10 +43,10 @@ impl Sky {
 
     /// Replaces each of [`Several`] directions, once it is turned, by the light from there.
     #[inline(always)]
-    pub fn sample_several<R: Real>(&self, turn: &Mat3, directions: &mut Several<V3<R>>) {
+    pub fn sample_several<R: Real>(&self, turn: Mat3, directions: &mut Several<V3<R>>) {
         let mut lookups = Lookups::new();
         for direction in &mut *directions {
-            *direction = self.place(direction.turned(turn));
+            *direction = self.place(direction.turned(&turn));
         }
         for &place in &*directions {
             lookups.push(self.lookup(place));

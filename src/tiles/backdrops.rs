@@ -1,9 +1,9 @@
 //! Hands out a tile's backdrop, one block for each vector at a time. The sky is looked up ahead, for [`Several`].
 
-use crate::math::V3;
+use crate::math::{V3, v3};
 use crate::raster::Tile;
 use crate::shade::{Rgba, Shader};
-use crate::simd::{LANES, Lanes, Several, Simd, Vectors, run_with};
+use crate::simd::{Several, Simd, Vectors, run_with};
 
 pub struct Backdrops<'a, S, R> {
     simd: S,
@@ -47,12 +47,12 @@ impl<'a, S: Simd, R: Vectors<S>> Backdrops<'a, S, R> {
             self.simd,
             #[inline(always)]
             || {
-                let mut pixels = Several::new();
-                for &block in &self.blocks {
-                    pixels.push(centres(self.simd, self.tile, block));
-                }
                 self.skies.clear();
-                self.shader.skies(&pixels, &mut self.skies);
+                for &block in &self.blocks {
+                    let [x, y]: [R; 2] = centres(self.simd, self.tile, block);
+                    self.skies.push(v3(x, y, x.splat(1.0)));
+                }
+                self.shader.skies(&mut self.skies);
                 self.taken = 0;
             },
         );
@@ -62,15 +62,5 @@ impl<'a, S: Simd, R: Vectors<S>> Backdrops<'a, S, R> {
 /// The centres of the pixels of one block for each vector, from this one on.
 #[inline(always)]
 pub fn centres<S: Simd, R: Vectors<S>>(simd: S, tile: Tile, block: usize) -> [R; 2] {
-    let [x, y] = tile.centres(simd.lane_numbers() + (block * LANES) as i32);
-    [
-        R::join(
-            #[inline(always)]
-            |part| x + (4 * part) as f32,
-        ),
-        R::join(
-            #[inline(always)]
-            |_| y,
-        ),
-    ]
+    tile.centres_of(simd, [block as u8, (block + 1) as u8])
 }

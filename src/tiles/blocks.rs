@@ -5,11 +5,10 @@ use fearless_simd::prelude::*;
 
 use super::canvas::Canvas;
 use super::groups::{each_its_own, for_each_batch};
-use crate::raster::{BLOCKS, Batch, Fragments, Share, Tile};
+use super::places::for_each_several;
+use crate::raster::{BLOCKS, Batch, Fragments, Lattice, Share, Tile};
 use crate::shade::{Bare, Fragment, GBuffer, Manner, Room, Shader, Triangles};
-use crate::simd::{
-    LANES, Lanes, OneLaneEach, SEVERAL, Vectors, WideMask, Widest, append_where, run_with, vectorized,
-};
+use crate::simd::{Lanes, OneLaneEach, Vectors, WideMask, Widest, inlined, run_with, vectorized};
 
 /// Shades the shares of primitives none of which is [`Manner::General`].
 pub fn shade_blocks(
@@ -19,13 +18,18 @@ pub fn shade_blocks(
     buffer: &mut GBuffer,
     canvas: &mut Canvas,
 ) {
-    vectorized!(simd => Job { simd, shader, tile, buffer, canvas, noted: [0; BLOCKS] }.shade(shares));
+    vectorized!(simd => {
+        let mut rays = Lattice::default();
+        rays.fill(simd, tile, #[inline(always)] |centres| shader.pass.view.ray(centres));
+        Job { simd, shader, tile, rays: &rays, buffer, canvas, noted: [0; BLOCKS] }.shade(shares)
+    });
 }
 
 struct Job<'a, S> {
     simd: S,
     shader: &'a Shader<'a>,
     tile: Tile,
+    rays: &'a Lattice,
     buffer: &'a mut GBuffer,
     canvas: &'a mut Canvas,
     /// For each block, a bit for each pixel that waits to be lit.
@@ -70,65 +74,67 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S> {
 
     #[inline(always)]
     fn note(&mut self, bare: Bare, triangles: &Triangles<R>, batch: &Batch) {
-        let (simd, tile, view) = (self.simd, self.tile, self.shader.pass.view);
-        let (buffer, noted) = (&mut *self.buffer, &mut self.noted);
-        run_with(
-            simd,
+        let Self { simd, shader, tile, rays, .. } = *self;
+        let (view, buffer, noted) = (shader.pass.view, &mut *self.buffer, &mut self.noted);
+        let note_all = inlined(
             #[inline(always)]
-            move || {
+            move |bare: Bare| {
                 let mut shares = batch.shares();
                 while let Some(first) = shares.next() {
                     let last: Share = if R::COUNT == 1 { first } else { shares.next().unwrap_or(first) };
                     let blocks = [first.block, last.block];
                     let picker = OneLaneEach(simd, [first.primitive, last.primitive]);
-                    let fragment = Fragment::new(view, triangles, picker, tile.centres_of(simd, blocks));
+                    let (ray, centres) = (rays.at(simd, blocks), tile.centres_of(simd, blocks));
                     let masks = [mask_of(simd, first.pixels), mask_of(simd, last.pixels)];
-                    bare.note(buffer, (blocks, Some(masks)), &fragment);
+                    bare.note(
+                        buffer,
+                        (blocks, Some(masks)),
+                        &Fragment::along(view, triangles, picker, ray, centres),
+                    );
                     for share in &[first, last][..R::COUNT] {
                         noted[usize::from(share.block)] |= i32::from(share.pixels);
                     }
                 }
             },
         );
+        run_with(
+            simd,
+            #[inline(always)]
+            move || bare.as_constant(note_all),
+        );
     }
 
     /// Lights the pixels that wait for it.
     #[inline(always)]
     fn light(&mut self, bare: Bare, room: &mut Room<R>) {
-        let Self { simd, shader, tile, .. } = *self;
-        let (buffer, canvas, noted) = (&mut *self.buffer, &mut *self.canvas, &mut self.noted);
-        run_with(
-            simd,
+        let Self { simd, shader, rays, .. } = *self;
+        let (buffer, canvas, noted) = (&*self.buffer, &mut *self.canvas, &self.noted);
+        let light_all = inlined(
             #[inline(always)]
-            move || {
-                let (mut blocks, mut count) = ([0; BLOCKS + LANES], 0);
-                for (first, row) in (0..).step_by(LANES).zip(noted.chunks_exact(LANES)) {
-                    count += append_where(
-                        simd.ints(row).simd_gt(0),
-                        simd.lane_numbers() + first,
-                        &mut blocks[count..],
-                    );
+            move |places: &[[u8; 2]]| {
+                for (index, &place) in places.iter().enumerate() {
+                    room.aim(index, shader.pass.view, rays.at(simd, place));
                 }
-                for blocks in blocks[..count].chunks(SEVERAL * R::COUNT) {
-                    let mut places = [[0; 2]; SEVERAL];
-                    let places = &mut places[..blocks.len().div_ceil(R::COUNT)];
-                    for (index, (place, blocks)) in places.iter_mut().zip(blocks.chunks(R::COUNT)).enumerate()
-                    {
-                        *place = [blocks[0] as u8, blocks[blocks.len() - 1] as u8];
-                        room.aim(index, shader.pass.view, tile.centres_of(simd, *place));
-                    }
-                    bare.light(simd, buffer, places, room);
-                    for (index, place) in places.iter().enumerate() {
-                        let color = room.color(index);
-                        let bytes = Canvas::opaque_bytes(shader, [color.x; 2], color);
-                        for (part, &block) in place[..R::COUNT].iter().enumerate() {
-                            let pixels = std::mem::take(&mut noted[usize::from(block)]);
-                            canvas.put_block(block, mask_of(simd, pixels as u16), bytes.part(part));
-                        }
+                bare.light(simd, buffer, places, room);
+                for (index, place) in places.iter().enumerate() {
+                    let color = room.color(index);
+                    let bytes = Canvas::opaque_bytes(shader, [color.x; 2], color);
+                    for (part, &block) in place[..R::COUNT].iter().enumerate() {
+                        canvas.put_block(
+                            block,
+                            mask_of(simd, noted[usize::from(block)] as u16),
+                            bytes.part(part),
+                        );
                     }
                 }
             },
         );
+        run_with(
+            simd,
+            #[inline(always)]
+            move || for_each_several::<S, R>(simd, noted, light_all),
+        );
+        self.noted = [0; BLOCKS];
     }
 }
 

@@ -7,6 +7,7 @@ mod cut_out;
 mod groups;
 mod layers;
 mod passes;
+mod places;
 mod queue;
 mod rgba;
 mod schedule;

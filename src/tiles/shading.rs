@@ -175,7 +175,7 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S, R> {
         buffer: &mut GBuffer,
         room: &mut Room<R>,
     ) {
-        let mut places = Several::new();
+        let (view, mut places) = (self.shader.pass.view, Several::new());
         self.each(
             first,
             paints,
@@ -183,7 +183,7 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S, R> {
             |group, _| {
                 let place = [2 * places.len() as u8, 2 * places.len() as u8 + 1];
                 bare.note(buffer, (place, None), &self.fragment(group));
-                room.aim(places.len(), self.shader.pass.view, group.centres);
+                room.aim(places.len(), view, view.ray(group.centres));
                 places.push(place);
             },
         );

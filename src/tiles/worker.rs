@@ -73,7 +73,11 @@ impl Worker {
         self.canvas.start(shader, tile, keeping, plain);
         if !has_primitives || is_blank {
             self.fragments.clear();
-        } else if keeping == Keeping::Bytes && self.is_simple && !shader.dithers() {
+        } else if keeping == Keeping::Bytes
+            && self.is_simple
+            && !shader.dithers()
+            && !self.visibility.is_speckled()
+        {
             self.visibility.collect_shares(&mut self.fragments);
             shade_blocks(
                 shader,

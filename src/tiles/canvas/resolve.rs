@@ -3,11 +3,12 @@
 use fearless_simd::prelude::*;
 
 use super::{Canvas, Keeping};
-use crate::math::V3;
+use crate::math::{V3, v3};
 use crate::raster::{BLOCKS, Block, Ink};
 use crate::shade::{Rgba, Shader};
-use crate::simd::{Int, LANES, Lanes, Mask, Real, Vectors, Widest, inlined, vectorized};
+use crate::simd::{Int, LANES, Lanes, Mask, Real, Several, Vectors, Widest, inlined, vectorized};
 use crate::tiles::backdrops::{Backdrops, centres};
+use crate::tiles::places::for_each_several;
 use crate::tiles::rgba::columns;
 use crate::tiles::schedule::Window;
 
@@ -39,30 +40,52 @@ impl Canvas {
     /// Gives the backdrop's bytes to the pixels that have none.
     #[inline(always)]
     fn fill_gaps<S: Widest<Real = R>, R: Vectors<S>>(&mut self, simd: S, shader: &Shader) {
-        let (blocks, mut backdrops) = (self.bytes.blocks(), Backdrops::<S, R>::new(simd, shader, self.tile));
-        let has_gaps = inlined(
+        let (tile, blocks, mut has_gaps) = (self.tile, self.bytes.blocks(), [0; BLOCKS]);
+        for (has_gaps, bytes) in has_gaps[..tile.blocks()].iter_mut().zip(&*blocks) {
+            *has_gaps = Mask::any(simd.ints(bytes).simd_eq(0)).into();
+        }
+        for_each_several::<S, R>(
+            simd,
+            &has_gaps,
             #[inline(always)]
-            |blocks: &[[i32; LANES]], first: usize| {
-                Mask::any(
-                    simd.ints(&blocks[first]).simd_eq(0)
-                        | simd.ints(&blocks[first + R::COUNT - 1]).simd_eq(0),
-                )
+            |places| {
+                let mut skies = Several::new();
+                if shader.shows_sky() {
+                    for &place in places {
+                        let [x, y]: [R; 2] = tile.centres_of(simd, place);
+                        skies.push(v3(x, y, x.splat(1.0)));
+                    }
+                    shader.skies(&mut skies);
+                }
+                let mut fill = inlined(
+                    #[inline(always)]
+                    |place: [u8; 2], encoded: R| {
+                        for (part, &block) in place[..R::COUNT].iter().enumerate() {
+                            let bytes = &mut blocks[usize::from(block)];
+                            *bytes = *simd
+                                .ints(bytes)
+                                .simd_eq(0)
+                                .select(encoded.part(part).bits(), simd.ints(bytes));
+                        }
+                    },
+                );
+                if shader.shows_sky() && shader.floor.is_none() && !shader.dithers() {
+                    for (&place, &sky) in places.iter().zip(&skies) {
+                        fill(place, Self::opaque_bytes(shader, [sky.x; 2], shader.expose(sky).saturate()));
+                    }
+                    return;
+                }
+                for (index, &place) in places.iter().enumerate() {
+                    let centres = tile.centres_of(simd, place);
+                    fill(
+                        place,
+                        shader
+                            .encode(centres, shader.backdrop_with(centres, skies.get(index)))
+                            .bits_to_real(),
+                    );
+                }
             },
         );
-        for first in (0..self.tile.blocks()).step_by(R::COUNT) {
-            if !has_gaps(blocks, first) {
-                continue;
-            }
-            let backdrop = backdrops.at(
-                first,
-                #[inline(always)]
-                |later| has_gaps(blocks, later),
-            );
-            let encoded = shader.encode(centres(simd, self.tile, first), backdrop).bits_to_real();
-            for (part, bytes) in blocks[first..][..R::COUNT].iter_mut().enumerate() {
-                *bytes = *simd.ints(bytes).simd_eq(0).select(encoded.part(part).bits(), simd.ints(bytes));
-            }
-        }
     }
 
     #[inline(always)]
