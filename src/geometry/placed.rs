@@ -115,7 +115,7 @@ impl<'a> Placed<'a> {
 
     /// The vertex stage: the corners of primitives in view space.
     #[inline(always)]
-    pub fn view_points<R: Real>(&self, [a, b, c]: [R::Int; 3]) -> [ViewPoint<R>; 3] {
+    pub fn view_points<R: Real>(&self, [a, b, c]: &[R::Int; 3]) -> [ViewPoint<R>; 3] {
         let first = self.view_point(a);
         if self.draw.shape == Shape::Points {
             return [first; 3];
@@ -129,13 +129,13 @@ impl<'a> Placed<'a> {
     }
 
     #[inline(always)]
-    fn view_point<R: Real>(&self, index: R::Int) -> ViewPoint<R> {
+    fn view_point<R: Real>(&self, index: &R::Int) -> ViewPoint<R> {
         ViewPoint(V3::<R>::gather(self.positions, index).moved(&self.matrix, self.translation))
     }
 
     /// The corners of one primitive in view space.
     pub fn primitive(&self, id: u32) -> [ViewPoint<f32>; 3] {
-        self.view_points(Self::corners_in::<f32>(self.corners, self.places(0.0, &[id])))
+        self.view_points(&Self::corners_in::<f32>(self.corners, self.places(0.0, &[id])))
     }
 
     /// Projects primitives. The mask says which of them need no clipping.
@@ -175,7 +175,7 @@ impl<'a> Placed<'a> {
                 self.prefetch_corners(corners);
             }
             if let Some(k) = k.checked_sub(VERTICES_AHEAD) {
-                let (triangles, whole) = self.project(self.view_points(ring[k % (VERTICES_AHEAD + 1)]));
+                let (triangles, whole) = self.project(self.view_points(&ring[k % (VERTICES_AHEAD + 1)]));
                 visit(sixteen(k), &triangles, whole);
             }
         }
@@ -273,7 +273,7 @@ impl<'a> Placed<'a> {
     #[inline(always)]
     pub(crate) fn is_outline<R: Real>(&self, points: &[ViewPoint<R>; 3], first_id: u32) -> R::Mask {
         let (wings, like) = (&self.wings[(first_id - self.draw.ids.start) as usize..], points[0].0.x);
-        let other = self.view_point::<R>(like.load_ints(wings));
+        let other = self.view_point::<R>(&like.load_ints(wings));
         let [ViewPoint(from), ViewPoint(to), ViewPoint(one)] = *points;
         let sight = if self.pass.view.perspective { from } else { V3::constant(like, Vec3::Z) };
         let across = (to - from).cross(sight).normalize();

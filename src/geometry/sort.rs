@@ -76,7 +76,7 @@ impl<'a> Sorter<'a> {
         {
             placed.prefetch_vertices(coming.as_flattened());
         }
-        let points = placed.view_points(placed.corners_from(simd, first));
+        let points = placed.view_points(&placed.corners_from(simd, first));
         let (triangle, whole) = placed.project::<Wide<S>>(points);
         let mut in_use = simd.lane_numbers().simd_lt(count);
         if shape == Shape::Contours {

@@ -3,61 +3,80 @@
 use super::Placed;
 use crate::math::{V3, v3};
 use crate::prepare::Shape;
-use crate::simd::{Int, Real, inlined};
+use crate::simd::{Int, Operand, Real, inlined};
 use crate::view::{SUBPIXELS, ScreenPoint};
 
-/// A segment with round ends. A point's two ends are the same.
+/// A segment with round ends, in each lane. A point's two ends are the same.
 #[derive(Clone, Copy, Debug)]
-pub struct Stroke {
+pub struct Stroke<T = f32> {
     /// Its ends.
-    pub ends: [ScreenPoint<f32>; 2],
+    pub ends: [ScreenPoint<T>; 2],
     /// Half its width, in sub-pixels.
     pub radius: f32,
-    per_length_squared: f32,
+    per_length_squared: T,
+    is_point: bool,
 }
 
-impl Stroke {
+impl<T: Real> Stroke<T> {
     /// The stroke between two ends.
     #[inline(always)]
-    pub fn new(placed: &Placed, ends: [ScreenPoint<f32>; 2]) -> Self {
+    pub fn new(placed: &Placed, ends: [ScreenPoint<T>; 2]) -> Self {
         let length_squared = (ends[1].x - ends[0].x).squared() + (ends[1].y - ends[0].y).squared();
-        let ends = [lifted(placed, ends[0]), lifted(placed, ends[1])];
-        Self { ends, radius: placed.radius * SUBPIXELS, per_length_squared: 1.0 / length_squared.max(1.0) }
+        Self {
+            ends: [lifted(placed, ends[0]), lifted(placed, ends[1])],
+            radius: placed.radius * SUBPIXELS,
+            per_length_squared: length_squared.at_least(1.0).inverse(),
+            is_point: placed.draw.shape == Shape::Points,
+        }
+    }
+
+    /// The stroke in one lane.
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Stroke {
+        let Self { ends: [from, to], radius, per_length_squared, is_point } = self;
+        Stroke {
+            ends: [from.lane(lane), to.lane(lane)],
+            radius: *radius,
+            per_length_squared: per_length_squared.lane(lane),
+            is_point: *is_point,
+        }
     }
 
     /// The squared distance of a place from the segment, and the nearness of the closest point on it.
     #[inline(always)]
-    pub fn closest<R: Real>(&self, [x, y]: [R; 2]) -> (R, R) {
+    pub fn closest<R: Real + Operand<T>>(&self, [x, y]: [R; 2]) -> (R, R) {
         let [from, to] = self.ends;
-        let (x, y, run, rise) = (x - from.x, y - from.y, to.x - from.x, to.y - from.y);
-        if run == 0.0 && rise == 0.0 {
-            return (x.squared() + y.squared(), x.splat(from.nearness));
+        let (x, y, nearness) = (x - x.operand(from.x), y - y.operand(from.y), x.operand(from.nearness));
+        if self.is_point {
+            return (x.squared() + y.squared(), nearness);
         }
-        let along = ((x * run + y * rise) * self.per_length_squared).saturate();
+        let (run, rise) = (x.operand(to.x - from.x), x.operand(to.y - from.y));
+        let along = ((x * run + y * rise) * x.operand(self.per_length_squared)).saturate();
         (
             (x - along * run).squared() + (y - along * rise).squared(),
-            along * (to.nearness - from.nearness) + from.nearness,
+            along * x.operand(to.nearness - from.nearness) + nearness,
         )
     }
 
     /// Where a place lies inside.
     #[inline(always)]
-    pub fn covers<R: Real>(&self, place: [R; 2]) -> R::Mask {
+    pub fn covers<R: Real + Operand<T>>(&self, place: [R; 2]) -> R::Mask {
         self.closest(place).0.below(self.radius * self.radius)
     }
 
     /// The line between the pixels that its ends lie in.
-    pub fn pixel_line(&self) -> PixelLine<f32> {
+    #[inline(always)]
+    pub fn pixel_line(&self) -> PixelLine<T> {
         PixelLine::new(self.ends)
     }
 
     /// The left, top, right and bottom pixel that it may touch, with a little room for rounding.
     #[inline(always)]
-    pub fn pixel_bounds(&self) -> [i32; 4] {
+    pub fn pixel_bounds(&self) -> [T::Int; 4] {
         let ([from, to], reach) = (self.ends, self.radius + SUBPIXELS / 16.0);
         let [left, right] = [from.x.lesser(to.x) - reach, from.x.greater(to.x) + reach];
         let [top, bottom] = [from.y.lesser(to.y) - reach, from.y.greater(to.y) + reach];
-        [left as i32 >> 8, top as i32 >> 8, right as i32 >> 8, bottom as i32 >> 8]
+        [left.truncate() >> 8, top.truncate() >> 8, right.truncate() >> 8, bottom.truncate() >> 8]
     }
 }
 

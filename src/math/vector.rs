@@ -36,7 +36,7 @@ impl<R: Real> V3<R> {
 
     /// `items[index]`.
     #[inline(always)]
-    pub fn gather(items: &[Vec3], index: R::Int) -> Self {
+    pub fn gather(items: &[Vec3], index: &R::Int) -> Self {
         let [x, y, z] = index.gather_rows(bytemuck::cast_slice(items));
         v3(x, y, z)
     }

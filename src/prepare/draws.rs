@@ -32,6 +32,12 @@ pub struct Draw {
 }
 
 impl Draw {
+    /// Whether the next draw has the primitives that follow its own, and differs in nothing else.
+    fn goes_on_as(&self, next: &Self) -> bool {
+        let kind = |draw: &Self| (draw.shape, draw.instance, draw.object, draw.surface);
+        kind(self) == kind(next) && self.first + self.ids.len() as u32 == next.first
+    }
+
     /// How many ids at the start of a list are its own.
     #[inline(always)]
     pub fn leading(&self, ids: &[u32]) -> usize {
@@ -140,7 +146,12 @@ pub(super) fn list(scene: &Scene, look: &Look, plan: &Plan, derived: &[Derived])
                 "the scene's instances have more parts or edges than the limit allows",
             ));
         };
-        draws.extend((end > start).then_some(Draw { ids: start..end, first: range.start, ..draw }));
+        let draw = Draw { ids: start..end, first: range.start, ..draw };
+        match draws.last_mut() {
+            // Some exporters name the material again for each face.
+            Some(last) if last.goes_on_as(&draw) => last.ids.end = end,
+            _ => draws.extend((end > start).then_some(draw)),
+        }
         Ok(())
     };
     let blank = Draw {

@@ -39,7 +39,7 @@ impl Stage {
 fn reach<S: Simd, const N: usize>(simd: S, vertices: &[Vec3], directions: &[Vec3; N]) -> [f32; N] {
     let mut farthest = [simd.real(f32::NEG_INFINITY); N];
     for first in (0..vertices.len()).step_by(LANES) {
-        let vertex = V3::<Wide<S>>::gather(vertices, simd.lane_numbers() + first as i32);
+        let vertex = V3::<Wide<S>>::gather(vertices, &(simd.lane_numbers() + first as i32));
         for k in 0..N {
             farthest[k] = vertex.along(directions[k]).greater(farthest[k]);
         }

@@ -30,7 +30,7 @@ impl RunBoxes {
         for triangle in 0..triangles.len().min(RUN) {
             let places = simd.lane_numbers() * RUN as i32 + triangle as i32;
             for corner in places.gather_rows::<3>(bytemuck::cast_slice(triangles)) {
-                let vertex = V3::gather(&mesh.positions, corner.bits());
+                let vertex = V3::gather(&mesh.positions, &corner.bits());
                 (low, high) = (vertex.lesser(low), vertex.greater(high));
             }
         }

@@ -2,9 +2,9 @@
 
 use fearless_simd::{Select, SimdBase};
 
-use super::strokes::{for_each_block, for_each_sixteen, for_each_stroke};
+use super::strokes::{Walk, for_each_sixteen, lane_and_block};
 use super::{BLOCKS, Block, PIXELS, Visibility, pixel_number};
-use crate::geometry::{PixelLine, Placed, Stroke, TILE, lifted};
+use crate::geometry::{PixelLine, Placed, Stroke, TILE};
 use crate::simd::{
     LANES, Lanes, Mask, Real, Simd, Wide, WideInt, append_where, inlined, set_bits, vectorized,
 };
@@ -25,12 +25,17 @@ impl Ink {
         self.coverage.resize(BLOCKS, Block::default());
         if behind.samples == 1 && placed.radius <= 0.5 {
             self.walked.iter_mut().for_each(|list| list.resize((TILE as usize + 1) * LANES, 0));
-            vectorized!(simd => for_each_sixteen(simd, placed, ids, #[inline(always)] |ids, [from, to]| {
-                self.bresenham(&PixelLine::new([lifted(placed, from), lifted(placed, to)]), ids.len(), behind, placed.pass.view.far_nearness);
+            vectorized!(simd => for_each_sixteen(simd, placed, ids, #[inline(always)] |ids, lines| {
+                self.bresenham(&lines.pixel_line(), ids.len(), behind, placed.pass.view.far_nearness);
             }));
         } else {
-            vectorized!(simd => for_each_stroke(simd, placed, ids, #[inline(always)] |_, line| {
-                self.wide(simd, line, behind);
+            vectorized!(simd => for_each_sixteen(simd, placed, ids, #[inline(always)] |ids, lines| {
+                let mut walk = Walk::new(lines, ids.len(), behind.tile);
+                while let Some(visits) = walk.next_visits() {
+                    for (lane, block) in visits.iter().copied().map(lane_and_block) {
+                        self.wide(simd, &lines.lane(lane), block, behind);
+                    }
+                }
             }));
         }
     }
@@ -90,28 +95,21 @@ impl Ink {
         }
     }
 
+    /// Inks a line's part of one block.
     #[inline(always)]
-    fn wide<S: Simd>(&mut self, simd: S, line: &Stroke, behind: &Visibility) {
+    fn wide<S: Simd>(&mut self, simd: S, line: &Stroke, block: usize, behind: &Visibility) {
         let samples = behind.samples;
-        for_each_block(
-            simd,
-            line,
-            behind.tile,
-            #[inline(always)]
-            |block| {
-                let (distance_squared, nearness) = line.closest(behind.tile.block_centres(simd, block));
-                let within = (-Real::sqrt(distance_squared) + line.radius) * (1.0 / SUBPIXELS);
-                let covered = match samples {
-                    1 => simd.real(1.0).only(within.above(0.0)),
-                    _ => (within + 0.5).at_most((2.0 * line.radius / SUBPIXELS).min(1.0)),
-                };
-                let mut unhidden = simd.real(0.0);
-                for Block(surface) in &behind.nearness[block * samples..][..samples] {
-                    unhidden += simd.real(1.0 / samples as f32).only(nearness.exceeds(simd.reals(surface)));
-                }
-                let Block(ink) = &mut self.coverage[block];
-                *ink = *(covered * unhidden).greater(simd.reals(ink));
-            },
-        );
+        let (distance_squared, nearness) = line.closest(behind.tile.block_centres(simd, block));
+        let within = (-Real::sqrt(distance_squared) + line.radius) * (1.0 / SUBPIXELS);
+        let covered = match samples {
+            1 => simd.real(1.0).only(within.above(0.0)),
+            _ => (within + 0.5).at_most((2.0 * line.radius / SUBPIXELS).min(1.0)),
+        };
+        let mut unhidden = simd.real(0.0);
+        for Block(surface) in &behind.nearness[block * samples..][..samples] {
+            unhidden += simd.real(1.0 / samples as f32).only(nearness.exceeds(simd.reals(surface)));
+        }
+        let Block(ink) = &mut self.coverage[block];
+        *ink = *(covered * unhidden).greater(simd.reals(ink));
     }
 }

@@ -1,8 +1,10 @@
 //! Which samples a line or a point covers.
 
-use super::{BLOCKS, Coverage, Sink, Tile, Tilt, lane_grid, sample_offset, sample_positions};
+use fearless_simd::prelude::*;
+
+use super::{BLOCKS, Coverage, Sink, Tile, Tilt, sample_offset, sample_positions};
 use crate::geometry::{Placed, Stroke, clip_line};
-use crate::simd::{Int, Mask, Real, Simd, Wide, set_bits};
+use crate::simd::{Int, LANES, Lanes, Mask, Real, Wide, WideInt, list_by_lane, set_bits};
 use crate::view::{SUBPIXELS, ScreenPoint};
 
 /// From a block's centre to its corner, and half a pixel for a soft edge.
@@ -16,38 +18,31 @@ pub(super) fn scan<S: Simd, const SAMPLES: usize>(
     tile: Tile,
     sink: &mut impl Sink,
 ) {
-    for_each_stroke(
+    for_each_sixteen(
         simd,
         placed,
         ids,
         #[inline(always)]
-        |id, stroke| {
-            for_each_block(
-                simd,
-                stroke,
-                tile,
-                #[inline(always)]
-                |block| {
-                    let [x, y] = tile.block_centres(simd, block);
-                    let mut inside = [x.above(0.0); SAMPLES];
-                    for (inside, &position) in inside.iter_mut().zip(sample_positions(SAMPLES)) {
-                        let [right, down] = sample_offset(position);
-                        *inside = stroke.covers([x + right, y + down]);
-                    }
-                    sink.cover_all(
-                        simd,
-                        1,
-                        #[inline(always)]
-                        |_| Coverage {
-                            id,
-                            block,
-                            inside,
-                            nearness: stroke.closest([x, y]).1,
-                            tilt: Tilt { slope: [0.0; 2], nearest: f32::INFINITY },
-                        },
-                    );
-                },
-            );
+        |ids, strokes| {
+            let mut walk = Walk::new(strokes, ids.len(), tile);
+            while let Some(visits) = walk.next_visits() {
+                sink.cover_all(
+                    simd,
+                    visits.len(),
+                    #[inline(always)]
+                    |index| {
+                        let (lane, block) = lane_and_block(visits[index]);
+                        let (stroke, [x, y]) = (strokes.lane(lane), tile.block_centres(simd, block));
+                        let mut inside = [x.above(0.0); SAMPLES];
+                        for (inside, &position) in inside.iter_mut().zip(sample_positions(SAMPLES)) {
+                            let [right, down] = sample_offset(position);
+                            *inside = stroke.covers([x + right, y + down]);
+                        }
+                        let tilt = Tilt { slope: [0.0; 2], nearest: f32::INFINITY };
+                        Coverage { id: ids[lane], block, inside, nearness: stroke.closest([x, y]).1, tilt }
+                    },
+                );
+            }
         },
     );
 }
@@ -59,7 +54,7 @@ pub(super) fn for_each_sixteen<S: Simd>(
     simd: S,
     placed: &Placed,
     ids: &[u32],
-    mut visit: impl FnMut(&[u32], [ScreenPoint<Wide<S>>; 2]),
+    mut visit: impl FnMut(&[u32], &Stroke<Wide<S>>),
 ) {
     placed.for_each_sixteen(
         simd,
@@ -76,75 +71,67 @@ pub(super) fn for_each_sixteen<S: Simd>(
                     (lanes.x[lane], lanes.y[lane], lanes.nearness[lane]) = (end.x, end.y, end.nearness);
                 }
             }
-            visit(ids, ends);
+            visit(ids, &Stroke::new(placed, ends));
         },
     );
 }
 
-/// Visits lines or points one by one.
-#[inline(always)]
-pub(super) fn for_each_stroke<S: Simd>(
-    simd: S,
-    placed: &Placed,
-    ids: &[u32],
-    mut visit: impl FnMut(u32, &Stroke),
-) {
-    for_each_sixteen(
-        simd,
-        placed,
-        ids,
-        #[inline(always)]
-        |ids, [from, to]| {
-            for (lane, &id) in ids.iter().enumerate() {
-                visit(id, &Stroke::new(placed, [from.lane(lane), to.lane(lane)]));
-            }
-        },
-    );
+/// Goes through the boxes of sixteen strokes at once, and lists the blocks of a tile that each may touch.
+pub(super) struct Walk<'a, S: Simd> {
+    strokes: &'a Stroke<Wide<S>>,
+    /// The centre of the tile's first block, in sub-pixels.
+    origin: [f32; 2],
+    /// The left, right and bottom block of each box.
+    ends: [WideInt<S>; 3],
+    /// The column and row of the block that is next in each; past the bottom once there is none.
+    next: [WideInt<S>; 2],
+    visits: [i32; 5 * LANES],
 }
 
-/// Visits the blocks of a tile that a stroke may touch.
-#[inline(always)]
-pub(super) fn for_each_block<S: Simd>(simd: S, stroke: &Stroke, tile: Tile, mut visit: impl FnMut(usize)) {
-    let ([left, top, right, bottom], window) = (stroke.pixel_bounds(), tile.window());
-    let pixels = [left.max(window[0]), top.max(window[1]), right.min(window[2]), bottom.min(window[3])];
-    if pixels[0] > pixels[2] || pixels[1] > pixels[3] {
-        return;
-    }
-    let [columns, rows] = lane_grid(simd);
-    for (square, in_box) in
-        squares([pixels[0] >> 2 & 15, pixels[1] >> 2 & 15, pixels[2] >> 2 & 15, pixels[3] >> 2 & 15])
-    {
-        let mut near = in_box;
-        // A box of up to 2x2 blocks is not worth the test.
-        if in_box & !0x33 != 0 {
-            let x = ((columns << 2) + (4 * square[0] + window[0] + 2)).to_real() * SUBPIXELS;
-            let y = ((rows << 2) + (4 * square[1] + window[1] + 2)).to_real() * SUBPIXELS;
-            near &= stroke.closest([x, y]).0.below((stroke.radius + BLOCK_REACH).squared()).lanes();
-        }
-        for place in set_bits(near) {
-            visit(block_in(square, place));
+impl<'a, S: Simd> Walk<'a, S> {
+    /// Starts with the first `count` of the strokes.
+    #[inline(always)]
+    pub fn new(strokes: &'a Stroke<Wide<S>>, count: usize, tile: Tile) -> Self {
+        let ([left, top, right, bottom], [x, y, last_x, last_y]) = (strokes.pixel_bounds(), tile.window());
+        let [left, top, right, bottom] =
+            [left.max(x) - x, top.max(y) - y, right.min(last_x) - x, bottom.min(last_y) - y];
+        let in_use =
+            left.simd.lane_numbers().simd_lt(count as i32) & left.simd_le(right) & top.simd_le(bottom);
+        Self {
+            strokes,
+            origin: [(x + 2) as f32 * SUBPIXELS, (y + 2) as f32 * SUBPIXELS],
+            ends: [left >> 2, right >> 2, in_use.select(bottom >> 2, left.simd.int(-1))],
+            next: [left >> 2, top >> 2],
+            visits: [0; _],
         }
     }
-}
 
-/// The blocks of a box, given as its left, top, right and bottom block, in squares of 4x4 blocks so that one
-/// vector can test a square. Gives each square's top left block, and the lanes that lie in the box.
-#[inline(always)]
-fn squares([left, top, right, bottom]: [i32; 4]) -> impl Iterator<Item = ([i32; 2], u32)> {
-    let (mut x, mut y) = (left, top);
-    std::iter::from_fn(move || {
-        if y > bottom {
+    /// Takes four steps in each box. See [`lane_and_block`].
+    #[inline(always)]
+    pub fn next_visits(&mut self) -> Option<&[i32]> {
+        let ([left, right, bottom], simd) = (self.ends, self.ends[0].simd);
+        if !Mask::any(self.next[1].simd_le(bottom)) {
             return None;
         }
-        let (columns, rows) = ((right - x).min(3) + 1, (bottom - y).min(3) + 1);
-        let square = ([x, y], (((1 << columns) - 1) * 0x1111) & ((1 << (4 * rows)) - 1));
-        (x, y) = if x + 4 > right { (left, y + 4) } else { (x + 4, y) };
-        Some(square)
-    })
+        let mut visits = [left; 4];
+        for visit in &mut visits {
+            let [x, y] = self.next;
+            let centre = [
+                x.to_real().times_plus(4.0 * SUBPIXELS, self.origin[0]),
+                y.to_real().times_plus(4.0 * SUBPIXELS, self.origin[1]),
+            ];
+            let is_near = self.strokes.closest(centre).0.below((self.strokes.radius + BLOCK_REACH).squared());
+            *visit =
+                (is_near & y.simd_le(bottom)).select(x | y << 4 | simd.lane_numbers() << 8, simd.int(-1));
+            self.next = [x.simd_lt(right).select(x + 1, left), x.simd_lt(right).select(y, y + 1)];
+        }
+        let count = list_by_lane(visits, &mut self.visits);
+        Some(&self.visits[..count])
+    }
 }
 
-/// The block in one lane of a square.
+/// The stroke and the block of a visit.
 #[inline(always)]
-fn block_in([x, y]: [i32; 2], lane: usize) -> usize {
-    ((y as usize + lane / 4) * 16 + x as usize + lane % 4) % BLOCKS
+pub(super) fn lane_and_block(visit: i32) -> (usize, usize) {
+    (visit as usize / BLOCKS % LANES, visit as usize % BLOCKS)
 }

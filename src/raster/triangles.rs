@@ -14,8 +14,8 @@ use super::{
 };
 use crate::geometry::{DepthPlane, Placed, clip_triangle};
 use crate::simd::{
-    Int, LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, append_where, interleave_four, run_with,
-    set_bits, three,
+    Int, LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, append_where, list_by_lane, run_with, set_bits,
+    three,
 };
 use crate::view::SUBPIXELS;
 
@@ -385,16 +385,6 @@ impl<'a, S: Simd> Visits<'a, S> {
             },
         );
     }
-}
-
-/// Lists the numbers that are not negative, so that those of each lane follow one another. Returns how many they are.
-#[inline(always)]
-fn list_by_lane<S: Simd>(numbers: [WideInt<S>; 4], list: &mut [i32]) -> usize {
-    let mut count = 0;
-    for quarter in interleave_four(numbers) {
-        count += append_where(quarter.simd_ge(0), quarter, &mut list[count..]);
-    }
-    count
 }
 
 impl<S: Simd> DepthPlane<Wide<S>> {

@@ -113,7 +113,7 @@ impl<R: Real> Triangles<R> {
         let (surface, (mesh, derived)) = (stage.surface_of(placed.draw), stage.mesh_of(placed.draw));
         let places = placed.places(like, ids);
         let corners = Placed::corners_in::<R>(placed.corners, places);
-        let points = placed.view_points::<R>(corners);
+        let points = placed.view_points::<R>(&corners);
         self.position = Varying::new([points[0].0, points[1].0, points[2].0]);
         let rays = three(
             #[inline(always)]
@@ -252,7 +252,7 @@ impl<R: Real> Triangles<R> {
         three(
             #[inline(always)]
             |k| {
-                let given = V3::<R>::gather(&normals.values, corners[k]).turned(&self.normal_to_view);
+                let given = V3::<R>::gather(&normals.values, &corners[k]).turned(&self.normal_to_view);
                 let side =
                     if is_triangle { side } else { R::select(given.dot(sight).above(0.0), -side, side) };
                 let length_squared = given.dot(given);

@@ -108,7 +108,7 @@ impl<S: Simd> Int<Called<Wide<S>>> for Called<WideInt<S>> {
     }
 
     #[inline(never)]
-    fn gather_rows<const N: usize>(self, rows: &[[f32; N]]) -> [Called<Wide<S>>; N] {
+    fn gather_rows<const N: usize>(&self, rows: &[[f32; N]]) -> [Called<Wide<S>>; N] {
         self.0.gather_rows(rows).map(Called)
     }
     #[inline(never)]

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f64x2, f64x8, u32x16};
 
 use super::shuffle::{look_up, transposed};
-use super::{LANES, Lanes, Wide, WideInt, inlined};
+use super::{LANES, Lanes, Wide, WideInt, inlined, run_with, three};
 
 /// The lanes of a vector, for use one by one.
 #[repr(align(64))]
@@ -143,26 +143,43 @@ fn fours<S: Simd>(index: WideInt<S>, cells: &[f32]) -> [Wide<S>; 4] {
 
 /// The columns of `rows[index]`, for rows of two to four numbers.
 #[inline(always)]
-pub(super) fn rows<S: Simd, const N: usize>(index: WideInt<S>, rows: &[[f32; N]]) -> [Wide<S>; N] {
+pub(super) fn rows<S: Simd, const N: usize>(index: &WideInt<S>, rows: &[[f32; N]]) -> [Wide<S>; N] {
     let (cells, mut columns) = (rows.as_flattened(), [index.simd.real(0.0); N]);
     match N {
-        2 => columns.copy_from_slice(&twos(index << 1, cells)),
-        4 => columns.copy_from_slice(&fours(index << 2, cells)),
-        _ => {
-            // Three numbers are two loads and four are one, but the last row has no fourth to spare.
-            let last = rows.len() - 1;
-            if last > 0 {
-                columns.copy_from_slice(&fours((index << 1) + index, cells)[..N]);
-            }
-            let is_last = index.bitcast::<u32x16<S>>().simd_ge(last as u32);
-            if is_last.any_true() {
-                for k in 0..N {
-                    columns[k] = is_last.select(index.simd.real(rows[last][k]), columns[k]);
-                }
-            }
-        }
+        2 => columns.copy_from_slice(&twos(*index << 1, cells)),
+        4 => columns.copy_from_slice(&fours(*index << 2, cells)),
+        _ => columns.copy_from_slice(&threes(index, cells)),
     }
     columns
+}
+
+/// The three cells from three times the index on.
+#[inline(always)]
+fn threes<S: Simd>(index: &WideInt<S>, cells: &[f32]) -> [Wide<S>; 3] {
+    // Three numbers are two loads and four are one, but the last row has no fourth to spare.
+    let (simd, last) = (index.simd, last_start(3, cells) / 3);
+    if index.bitcast::<u32x16<S>>().simd_ge(last).any_true() {
+        let starts = index.bitcast::<u32x16<S>>().min(last).bitcast::<WideInt<S>>();
+        return run_with(
+            simd,
+            #[inline(always)]
+            move || {
+                three(
+                    #[inline(always)]
+                    |k| singles(starts * 3 + k as i32, cells),
+                )
+            },
+        );
+    }
+    let [x, y, z, _] = transposed(
+        #[inline(always)]
+        |lane| {
+            let start = 3 * load(&index.as_slice()[lane]) as u32 as usize;
+            // SAFETY: another row follows.
+            f32x4::from_slice(simd, unsafe { cells.get_unchecked(start..start + 4) })
+        },
+    );
+    [x, y, z]
 }
 
 /// Asks for an item to be brought into the cache. The index may be out of range.
@@ -200,7 +217,7 @@ mod tests {
         for count in 1..6 {
             let table: Vec<[f32; 3]> =
                 (0..count).map(|row| [1, 2, 3].map(|k| (10 * row + k) as f32)).collect();
-            let [x, y, z] = vectorized!(simd => rows(simd.ints(&indices), &table).map(|column| *column));
+            let [x, y, z] = vectorized!(simd => rows(&simd.ints(&indices), &table).map(|column| *column));
             for (lane, &index) in indices.iter().enumerate() {
                 let row = [x[lane], y[lane], z[lane]];
                 assert!(row.iter().all(|number| table.as_flattened().contains(number)), "{row:?}");

@@ -21,7 +21,7 @@ pub use fearless_simd::Simd;
 pub use columns::Columns;
 pub use gather::prefetch;
 pub use real::{Int, Mask, Operand, Pick, Real};
-pub use shuffle::{append_where, columns_of, interleave_four, rows_of_blocks, store_where};
+pub use shuffle::{append_where, columns_of, interleave_four, list_by_lane, rows_of_blocks, store_where};
 pub use wide::{LANES, Lanes, Wide, WideInt, WideMask, cross_shifted, set_bits};
 pub use widest::{OneLaneEach, Vectors, Widest};
 

@@ -155,7 +155,7 @@ impl<S: Simd> Int<Pair<Wide<S>>> for Pair<WideInt<S>> {
         zip(self.0.gather_square(stride, cells), self.1.gather_square(stride, cells))
     }
     #[inline(always)]
-    fn gather_rows<const N: usize>(self, rows: &[[f32; N]]) -> [Pair<Wide<S>>; N] {
+    fn gather_rows<const N: usize>(&self, rows: &[[f32; N]]) -> [Pair<Wide<S>>; N] {
         zip(self.0.gather_rows(rows), self.1.gather_rows(rows))
     }
 }

@@ -170,7 +170,7 @@ pub trait Int<R>:
     /// `cells[self]`.
     fn gather(self, cells: &[f32]) -> R;
     /// The columns of `rows[self]`, for rows of two to four numbers.
-    fn gather_rows<const N: usize>(self, rows: &[[f32; N]]) -> [R; N];
+    fn gather_rows<const N: usize>(&self, rows: &[[f32; N]]) -> [R; N];
     /// The 2x2 square of a grid, `stride` wide, whose top left cell is `cells[self]`, row by row.
     fn gather_square(&self, stride: usize, cells: &[u32]) -> [Self; 4];
 }
@@ -268,8 +268,8 @@ impl Int<f32> for i32 {
     fn gather(self, cells: &[f32]) -> f32 {
         cells[self as usize]
     }
-    fn gather_rows<const N: usize>(self, rows: &[[f32; N]]) -> [f32; N] {
-        rows[self as usize]
+    fn gather_rows<const N: usize>(&self, rows: &[[f32; N]]) -> [f32; N] {
+        rows[*self as usize]
     }
     fn gather_square(&self, stride: usize, cells: &[u32]) -> [i32; 4] {
         [0, 1, stride, stride + 1].map(|step| cells[*self as usize + step] as i32)

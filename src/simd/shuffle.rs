@@ -124,6 +124,17 @@ pub fn append_where<S: Simd>(mask: WideMask<S>, values: WideInt<S>, out: &mut [i
     lanes.count_ones() as usize
 }
 
+/// Lists the numbers that are not negative, so that those of each lane follow one another. Returns how many they are.
+/// `list` needs room for sixteen more.
+#[inline(always)]
+pub fn list_by_lane<S: Simd>(numbers: [WideInt<S>; 4], list: &mut [i32]) -> usize {
+    let mut count = 0;
+    for quarter in interleave_four(numbers) {
+        count += append_where(quarter.simd_ge(0), quarter, &mut list[count..]);
+    }
+    count
+}
+
 /// Writes the lanes of `values` where `mask` holds to the same places in `out`.
 #[inline(always)]
 pub fn store_where<S: Simd>(mask: WideMask<S>, values: Wide<S>, out: &mut [f32; LANES]) {

@@ -145,7 +145,7 @@ impl<S: Simd> Int<Wide<S>> for WideInt<S> {
         gather::singles(self, cells)
     }
     #[inline(always)]
-    fn gather_rows<const N: usize>(self, rows: &[[f32; N]]) -> [Wide<S>; N] {
+    fn gather_rows<const N: usize>(&self, rows: &[[f32; N]]) -> [Wide<S>; N] {
         gather::rows(self, rows)
     }
     #[inline(always)]
