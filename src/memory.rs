@@ -82,3 +82,26 @@ pub fn keep_freed_pages() {
         libc::mallopt(libc::M_TRIM_THRESHOLD, 32 << 20);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_keeps_its_items_as_it_grows_and_shrinks_across_huge_pages() {
+        let mut list = Vec::new();
+        for length in [1000, HUGE_PAGE / 8 - 1, HUGE_PAGE / 8, HUGE_PAGE / 4 + 1, 3 * HUGE_PAGE, HUGE_PAGE, 7]
+        {
+            list.extend(list.len() as u32..length as u32);
+            list.truncate(length);
+            list.shrink_to_fit();
+            assert!(list.iter().copied().eq(0..length as u32), "{length}");
+        }
+    }
+
+    #[test]
+    fn a_block_is_zero_even_where_a_freed_one_was_not() {
+        drop(std::hint::black_box(vec![1_u8; HUGE_PAGE]));
+        assert!(std::hint::black_box(vec![0_u8; HUGE_PAGE]).iter().all(|&byte| byte == 0));
+    }
+}

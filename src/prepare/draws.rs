@@ -220,3 +220,23 @@ impl Stage {
         &self.surfaces[draw.surface as usize]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Options;
+    use crate::prepare::Assets;
+
+    #[test]
+    fn faces_that_name_their_material_again_are_one_draw_unless_their_object_changes() {
+        let face = "usemtl a\nf 1 2 3\n";
+        let text = format!("v 0 0 0\nv 1 0 0\nv 0 1 0\n{face}{face}{face}o other\n{face}");
+        let scene = Scene::from_bytes("faces.obj", text.as_bytes(), &Default::default()).unwrap();
+        let stage = Stage::new(scene.into(), &Options::default(), &mut Assets::default()).unwrap();
+        let triangles = stage.draws.iter().filter(|draw| draw.shape == Shape::Triangles);
+        assert_eq!(
+            Vec::from_iter(triangles.map(|draw| (draw.first, draw.ids.clone()))),
+            [(0, 0..3), (3, 3..4)]
+        );
+    }
+}

@@ -3,7 +3,6 @@
 use fearless_simd::prelude::*;
 
 use super::Tile;
-use super::samples::MOST_SAMPLES;
 use crate::simd::{Lanes, Real, Wide, WideInt, cross_shifted, inlined};
 use crate::view::ScreenPoint;
 
@@ -12,6 +11,8 @@ const FAR_FROM_EDGE: i32 = 1 << 30;
 
 /// Two products of numbers below this add up to less than 2^31.
 const FITS_32_BITS: i32 = 1 << 15;
+
+const MOST_SAMPLES: usize = 8;
 
 /// One edge of sixteen triangles. Its function is divided by 256, which keeps the sign at every sample.
 #[derive(Clone, Copy)]

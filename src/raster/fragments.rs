@@ -1,13 +1,14 @@
 //! The pixels that wait to be shaded, packed side by side and grouped by primitive. However small the triangles,
 //! the shader gets full vectors, and each triangle is set up once.
 
+mod unhidden;
+
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::{Coverage, Pixels, Scratch, Sink, Tilt, Visibility, scan};
-use crate::geometry::Placed;
+use super::{Pixels, Tilt};
 use crate::prepare::Stage;
 use crate::simd::{LANES, Lanes, WideInt, append_where};
 
@@ -67,7 +68,7 @@ pub struct Packet<S: Simd> {
     first: usize,
 }
 
-/// A fragment from [`Visibility::collect_shares`]: what one primitive has of a whole block.
+/// A fragment from [`collect_shares`](super::Visibility::collect_shares): what one primitive has of a whole block.
 #[derive(Clone, Copy)]
 pub struct Share {
     /// The number of the block.
@@ -89,21 +90,9 @@ impl Fragments {
         self.counts.fragments
     }
 
-    /// Gives the pixel of each fragment from [`Visibility::collect`] the value at the fragment's place in `packed`.
+    /// Gives the pixel of each fragment from [`collect`](super::Visibility::collect) the value at the fragment's place in `packed`.
     pub fn unpack(&self, packed: &[i32], pixels: &mut Pixels<i32>) {
         self.codes[..self.count()].iter().zip(packed).for_each(|(&code, &value)| *pixels.at(code) = value);
-    }
-
-    /// Adds what primitives cover in front of the z-buffer, which stays as it is; and level with it, if it `takes_ties`.
-    pub fn add_unhidden(
-        &mut self,
-        scratch: &mut Scratch,
-        placed: &Placed,
-        ids: &[u32],
-        behind: &Visibility,
-        takes_ties: bool,
-    ) {
-        scan(scratch, placed, ids, behind.tile, &mut Unhidden { fragments: self, behind, takes_ties });
     }
 
     #[inline(always)]
@@ -226,56 +215,6 @@ impl Writer<'_> {
 
     pub fn counts(&self) -> Counts {
         self.counts
-    }
-}
-
-struct Unhidden<'a> {
-    fragments: &'a mut Fragments,
-    behind: &'a Visibility,
-    takes_ties: bool,
-}
-
-impl Sink for Unhidden<'_> {
-    #[inline(always)]
-    fn cover_all<S: Simd, const SAMPLES: usize>(
-        &mut self,
-        _: S,
-        count: usize,
-        coverage: impl Fn(usize) -> Coverage<S, SAMPLES>,
-    ) {
-        for index in 0..count {
-            self.cover(&coverage(index));
-        }
-    }
-}
-
-impl Unhidden<'_> {
-    #[inline(always)]
-    fn cover<S: Simd, const SAMPLES: usize>(&mut self, coverage: &Coverage<S, SAMPLES>) {
-        let (simd, list) = (coverage.nearness.simd, &mut *self.fragments);
-        let mut samples = simd.int(0);
-        for sample in 0..SAMPLES {
-            let behind = simd.reals(&self.behind.nearness[coverage.block * SAMPLES + sample].0);
-            let ours = coverage.nearness_at(sample);
-            let shows = if self.takes_ties { ours.simd_ge(behind) } else { ours.simd_gt(behind) };
-            samples |= shows.select(simd.int(1 << sample), simd.int(0));
-        }
-        if samples.simd_eq(0).all_true() {
-            return;
-        }
-        list.reserve(LANES, 1);
-        list.nearness.resize(list.codes.len(), 0);
-        list.tilts.resize(list.ids.len(), Tilt::default());
-        append_where(
-            samples.simd_gt(0),
-            coverage.nearness.bitcast(),
-            &mut list.nearness[list.counts.fragments..],
-        );
-        let mut writer = list.writer();
-        writer.add::<S, SAMPLES>(coverage.id, coverage.block, samples);
-        let counts = writer.counts();
-        list.close(counts);
-        list.tilts[counts.primitives - 1] = coverage.tilt;
     }
 }
 

@@ -3,9 +3,6 @@
 use crate::simd::{Operand, Real};
 use crate::view::SUBPIXELS;
 
-/// The most samples of a pixel.
-pub(super) const MOST_SAMPLES: usize = 8;
-
 /// Where a pixel's samples lie, in sixteenths from its top left corner: the positions of Vulkan and Direct3D.
 pub const fn sample_positions(samples: usize) -> &'static [[i32; 2]] {
     match samples {

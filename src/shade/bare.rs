@@ -5,80 +5,22 @@ use glam::Mat3;
 
 use super::gbuffer::{COLOR, FOOTPRINT, Field, INCOMING, NORMAL, POSITION};
 use super::phong::{Details, phong};
-use super::triangles::has_colors;
-use super::{Fragment, GBuffer, Incoming, Openness, Shader};
-use crate::geometry::Placed;
+use super::{Fragment, GBuffer, Incoming, Shader};
 use crate::math::{V3, v3};
-use crate::options::{Mode, Tonemap};
-use crate::prepare::{BoundMap, Opacity, Shape, Surface};
-use crate::scene::Slot;
+use crate::prepare::{BoundMap, Surface};
 use crate::simd::{Pick, Real, SEVERAL, Several, Simd, Vectors, WideMask, inlined, run_with};
 use crate::texture::Footprint;
 use crate::view::View;
 
-/// The quickest way to shade a draw.
-#[derive(Clone, Copy)]
-pub enum Manner<'a> {
-    /// Each primitive is one opaque colour all over.
-    Plain,
-    /// See [`Bare`].
-    Bare(Bare<'a>),
-    /// It takes [`Shader::shade`].
-    General,
-}
-
-/// Triangles that only Phong's lights, a base colour and a mirror colour, like most of OBJ, STL and PLY files.
+/// Triangles with no more than Phong's lights, a base colour and a mirror, like those of most OBJ, STL and PLY files.
 #[derive(Clone, Copy)]
 pub struct Bare<'a> {
-    shader: &'a Shader<'a>,
-    surface: &'a Surface,
-    map: Option<&'a BoundMap>,
-    has_colors: bool,
-    has_local_lights: bool,
-    is_gouraud: bool,
-}
-
-impl<'a> Shader<'a> {
-    /// How a draw is shaded.
-    pub fn manner(&'a self, placed: &Placed) -> Manner<'a> {
-        let (look, surface) = (&self.pass.stage.look, self.pass.stage.surface_of(placed.draw));
-        let has_details =
-            [Slot::Normal, Slot::Specular, Slot::Emissive].iter().any(|&slot| surface.map(slot).is_some());
-        if has_details || surface.opacity != Opacity::Solid || self.fade.is_some() || self.custom.is_some() {
-            return Manner::General;
-        }
-        let (map, has_colors) = (surface.map(Slot::BaseColor), has_colors(placed));
-        let (is_even, has_local_lights) = (map.is_none() && !has_colors, self.lighting.has_local);
-        let is_bare = (look.gain, look.tonemap) == (1.0, Tonemap::None)
-            && placed.draw.shape == Shape::Triangles
-            && self.openness.is_none();
-        match look.mode {
-            Mode::Faces | Mode::Unlit if is_even => Manner::Plain,
-            Mode::Flat if is_bare && is_even && !self.mirrors(surface) && !has_local_lights => Manner::Plain,
-            Mode::Flat | Mode::Gouraud | Mode::Phong if is_bare => {
-                let is_gouraud = look.mode == Mode::Gouraud;
-                Manner::Bare(Bare { shader: self, surface, map, has_colors, has_local_lights, is_gouraud })
-            }
-            _ => Manner::General,
-        }
-    }
-
-    /// The colour of [`Manner::Plain`] primitives.
-    #[inline(always)]
-    pub fn plain_color<R: Real>(&self, surface: &Surface, fragment: &Fragment<R>) -> V3<R> {
-        let (like, is_lit) = (fragment.pixel[0], self.pass.stage.look.is_lit());
-        like.outlined(
-            #[inline(always)]
-            || {
-                if !is_lit {
-                    return self.unlit(surface, fragment).saturate();
-                }
-                let (normal, details) = (fragment.smooth_normal(), tinted(like, None));
-                let incoming = self.incoming_at(surface, fragment, normal, details.open);
-                phong(surface, normal, incoming, &details).light.saturate()
-            },
-        )
-    }
+    pub(super) shader: &'a Shader<'a>,
+    pub(super) surface: &'a Surface,
+    pub(super) map: Option<&'a BoundMap>,
+    pub(super) has_colors: bool,
+    pub(super) has_local_lights: bool,
+    pub(super) is_gouraud: bool,
 }
 
 impl Bare<'_> {
@@ -207,7 +149,7 @@ impl Bare<'_> {
             #[inline(always)]
             |incoming: Incoming<R>, tint| {
                 let like = incoming.diffuse;
-                phong(self.surface, V3::grey(like), incoming, &tinted(like, tint)).light
+                phong(self.surface, V3::grey(like), incoming, &Details::tinted(like, tint)).light
             },
         );
         if let Some(map) = self.map {
@@ -319,10 +261,4 @@ impl<S: Simd> Noted<'_, S> {
 #[inline(always)]
 fn sight<R: Real>([x, y]: [R; 2]) -> V3<R> {
     v3(x, y, x.splat(-1.0))
-}
-
-/// No detail but a tint.
-#[inline(always)]
-fn tinted<R: Real>(like: R, tint: Option<V3<R>>) -> Details<R> {
-    Details { open: Openness::whole(like), tint, specular: None, emissive: None }
 }

@@ -64,6 +64,14 @@ pub(super) struct Details<R> {
     pub emissive: Option<V3<R>>,
 }
 
+impl<R: Real> Details<R> {
+    /// None but a tint.
+    #[inline(always)]
+    pub fn tinted(like: R, tint: Option<V3<R>>) -> Self {
+        Self { open: Openness::whole(like), tint, specular: None, emissive: None }
+    }
+}
+
 impl Shader<'_> {
     /// The light that arrives at a point with a unit `normal`, seen along `sight`. `shares` says how much gets there
     /// of the lights that shadows darken, and of the rest.

@@ -71,16 +71,16 @@ pub fn level() -> Level {
 }
 
 /// Whether this build has the code for an instruction set. All are built unless `RASTRUM_BUILD_SIMD` lists some,
-/// which makes a build quicker while working on the renderer.
+/// with commas between, which makes a build quicker while working on the renderer.
 pub const fn is_built(name: &str) -> bool {
     let Some(list) = option_env!("RASTRUM_BUILD_SIMD") else { return true };
-    // `str::contains` cannot be called in a constant.
-    let mut rest = list.as_bytes();
-    while let Some((word, _)) = rest.split_at_checked(name.len()) {
-        if word.eq_ignore_ascii_case(name.as_bytes()) {
+    // `str::split` cannot be called in a constant.
+    let (mut rest, mut starts_word) = (list.as_bytes(), true);
+    while let Some((word, after)) = rest.split_at_checked(name.len()) {
+        if starts_word && word.eq_ignore_ascii_case(name.as_bytes()) && matches!(after, [] | [b',', ..]) {
             return true;
         }
-        rest = rest.split_at(1).1;
+        (starts_word, rest) = (rest[0] == b',', rest.split_at(1).1);
     }
     list.is_empty()
 }

@@ -26,6 +26,9 @@ const OWN: [usize; 2] = [PATCH_WIDTH - 1, PATCH_HEIGHT - 1];
 /// Rows move to and from patches this many at a time. One alone would touch a single cache line of each patch.
 const STRIP: usize = 8;
 
+/// A row jumps from patch to patch, which the CPU does not foresee, so it is asked for this many ahead.
+const PATCHES_AHEAD: usize = 3;
+
 /// Fills in a line for each of some rows.
 type FillStrip<'a> = dyn Fn(Range<usize>, &mut [Vec<u32>]) + Sync + 'a;
 
@@ -156,7 +159,7 @@ impl Layout {
         let mut lines = vec![vec![0; across * OWN[0] + 1 + spare]; starts.len()];
         for patch in 0..across {
             for (line, start) in lines.iter_mut().zip(&starts) {
-                prefetch(texels, (start + (patch + 3) * PATCH) as u32);
+                prefetch(texels, (start + (patch + PATCHES_AHEAD) * PATCH) as u32);
                 line[patch * OWN[0]..][..PATCH_WIDTH]
                     .copy_from_slice(&texels[start + patch * PATCH..][..PATCH_WIDTH]);
             }

@@ -73,19 +73,10 @@ impl Worker {
         self.canvas.start(shader, tile, keeping, plain);
         if !has_primitives || is_blank {
             self.fragments.clear();
-        } else if keeping == Keeping::Bytes
-            && self.is_simple
-            && !shader.dithers()
-            && !self.visibility.is_speckled()
-        {
+        } else if keeping == Keeping::Bytes && self.suits_blocks(shader) {
             self.visibility.collect_shares(&mut self.fragments);
-            shade_blocks(
-                shader,
-                tile,
-                &self.fragments,
-                self.buffer.get_or_insert_default(),
-                &mut self.canvas,
-            );
+            let buffer = self.buffer.get_or_insert_default();
+            shade_blocks(shader, tile, &self.fragments, buffer, &mut self.canvas);
         } else {
             self.visibility.collect(&mut self.fragments);
             shade(shader, tile, &self.fragments, &mut self.buffer, Target::Canvas(&mut self.canvas));
@@ -97,6 +88,11 @@ impl Worker {
         self.fragments.count() > 0
             || has_layers && self.layers.show()
             || self.ink.coverage.iter().any(|block| block.0 != [0.0; 16])
+    }
+
+    /// Whether a tile whose pixels have one fragment each can be shaded block by block, and gains by it.
+    fn suits_blocks(&self, shader: &Shader) -> bool {
+        self.is_simple && !shader.dithers() && !self.visibility.is_speckled()
     }
 
     /// Draws a tile of the z-buffer.

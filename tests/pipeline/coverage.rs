@@ -124,6 +124,33 @@ proptest! {
     }
 
     #[test]
+    fn surfaces_that_share_blocks_equal_the_reference_from_specks_to_whole_tiles(
+        seed: u64,
+        mode in prop::sample::select(vec!["flat", "gouraud", "phong"]),
+        look in prop::sample::select(vec!["", "light=1,1,1", "point-light=1,2,3 reflect=0.3", "ortho env=models/sky"]),
+        rings in 3..70_u32,
+        samples in prop::sample::select(vec![1, 1, 4, 8]),
+    ) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let image = RgbImage::from_fn(40, 30, |_, _| Rgb([random.u8(..), random.u8(..), random.u8(..)]));
+        let mut whole = Scene::default();
+        for kind in 0..4 {
+            // Rough balls in one place, so that each shows through the others.
+            let mut rough = ball(rings);
+            rough.positions.iter_mut().for_each(|position| *position *= 1.0 - 0.1 * random.f32());
+            rough.uvs[0] = Attribute::per_vertex(rough.positions.iter().map(|point| point.truncate()).collect());
+            if kind % 2 == 1 {
+                let colors = rough.positions.iter().map(|_| [random.f32(), random.f32(), random.f32(), 1.0]);
+                rough.colors = Attribute::per_vertex(colors.collect());
+            }
+            let material = Material { specular: Vec3::splat(0.5), ..matt([random.f32(), 0.5, 1.0]) };
+            whole.append(if kind < 2 { scene([(rough, material)]) } else { textured(rough, material, image.clone()) });
+        }
+        let words = format!("size=101x70 mode={mode} samples={samples} {look}");
+        prop_assert_eq!(differing(&draw(&whole, &words), &draw(&whole, &format!("{words} reference"))), 0);
+    }
+
+    #[test]
     fn no_triangles_make_any_effect_panic(
         vertices in prop::collection::vec([coordinate(), coordinate(), coordinate()], 1..20),
         seed: u64,
