@@ -114,25 +114,20 @@ impl Bare<'_> {
         }
         let gloss = shader.gloss(self.surface);
         for light in &shader.lighting.lights {
-            let (place, strength) = (light.place, light.color.x);
-            let mut add = inlined(
-                #[inline(always)]
-                |k: usize, normal: V3<R>, towards: V3<R>| {
-                    let ((n_dot_l, glint), sums) =
-                        (gloss.reflect(normal, sight(sights[k]), towards), &mut incoming[k]);
-                    sums.diffuse = n_dot_l.times_plus(strength, sums.diffuse);
-                    if let Some(glint) = glint {
-                        sums.specular = glint.times_plus(strength, sums.specular);
-                    }
-                },
-            );
+            let (like, place) = (normals[0].x, light.place);
+            let strength = Incoming::all(like.splat(light.color.x));
             if light.local {
                 for k in pixels.all() {
-                    add(k, normals[k], light.seen_from(pixels.get(k, POSITION).into()).0);
+                    let towards = light.seen_from(pixels.get(k, POSITION).into()).0;
+                    gloss.add(&mut incoming[k], [normals[k], sight(sights[k]), towards], strength);
                 }
             } else {
                 for k in pixels.all() {
-                    add(k, normals[k], V3::constant(normals[k].x, place));
+                    gloss.add(
+                        &mut incoming[k],
+                        [normals[k], sight(sights[k]), V3::constant(like, place)],
+                        strength,
+                    );
                 }
             }
         }

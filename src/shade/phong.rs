@@ -88,11 +88,9 @@ impl Shader<'_> {
         let position = if self.lighting.has_local { position() } else { normal };
         for light in &self.lighting.lights {
             let (towards, share) = (light.seen_from(position).0, shares[usize::from(!light.shadowed)]);
-            let (n_dot_l, glint) = self.gloss(surface).reflect(normal, sight, towards);
-            sums.diffuse = n_dot_l.times_plus(share.diffuse * light.color.x, sums.diffuse);
-            if let Some(glint) = glint {
-                sums.specular = glint.times_plus(share.specular * light.color.x, sums.specular);
-            }
+            let strength =
+                Incoming { diffuse: share.diffuse * light.color.x, specular: share.specular * light.color.x };
+            self.gloss(surface).add(&mut sums, [normal, sight, towards], strength);
         }
         sums
     }
@@ -191,20 +189,23 @@ pub(super) struct Gloss {
 }
 
 impl Gloss {
-    /// `max(N.L, 0)` of one light, and its `max(R.V, 0)^Ns` unless that is zero in all lanes.
+    /// Adds `max(N.L, 0)` and `max(R.V, 0)^Ns` of one light to `sums`, each times its strength.
     #[inline(always)]
-    pub fn reflect<R: Real>(self, normal: V3<R>, sight: V3<R>, towards: V3<R>) -> (R, Option<R>) {
+    pub fn add<R: Real>(
+        self,
+        sums: &mut Incoming<R>,
+        [normal, sight, towards]: [V3<R>; 3],
+        strength: Incoming<R>,
+    ) {
         // R is 2 (N.L) N - L, and V is -sight. The square of R.V needs no root to bring V to length 1.
         let (n_dot_l, sight_squared) = (normal.dot(towards), sight.dot(sight));
         let glint = n_dot_l.times_plus(normal.dot(sight) * -2.0, towards.dot(sight)).at_least(0.0).squared();
         let glints = n_dot_l.above(0.0) & glint.exceeds(sight_squared * self.faintest);
-        if !glints.any() {
-            return (n_dot_l.at_least(0.0), None);
+        sums.diffuse = n_dot_l.at_least(0.0).times_plus(strength.diffuse, sums.diffuse);
+        if glints.any() {
+            let specular = pow(glint / sight_squared, glint.splat(self.half_exponent)).only(glints);
+            sums.specular = specular.times_plus(strength.specular, sums.specular);
         }
-        (
-            n_dot_l.at_least(0.0),
-            Some(pow(glint / sight_squared, glint.splat(self.half_exponent)).only(glints)),
-        )
     }
 }
 

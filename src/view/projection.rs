@@ -18,7 +18,7 @@ pub const GUARD_BAND: f32 = 12_000.0;
 #[derive(Clone, Copy, Debug)]
 pub struct ViewPoint<R>(pub V3<R>);
 
-/// A position on the screen, in whole [`SUBPIXELS`] from its top left corner.
+/// A position on the screen, in whole 256ths of a pixel from its top left corner.
 #[derive(Clone, Copy, Debug)]
 pub struct ScreenPoint<R> {
     /// Rightwards.

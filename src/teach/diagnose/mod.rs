@@ -27,7 +27,7 @@ pub struct Diagnosis {
     pub causes: Vec<Cause>,
     /// The pixels that differ from the right picture and cannot be forgiven.
     pub wrong_pixels: usize,
-    /// One of them, to give to [`explain`](super::explain).
+    /// One of them, to give to [`explain`](fn@super::explain).
     pub example: Option<[u32; 2]>,
     /// The right picture.
     pub expected: RgbaImage,
