@@ -10,50 +10,58 @@ use super::{Int, LANES, Mask, Operand, Pick, Real, Simd, Vectors, Wide, WideInt,
 
 /// The lanes of the first, and then those of the second.
 #[derive(Clone, Copy, Debug)]
-pub struct Pair<T>(T, T);
+pub struct Pair<T> {
+    /// An array, so that a lane of either is one load.
+    halves: [T; 2],
+}
+
+#[inline(always)]
+fn pair<T>(first: T, second: T) -> Pair<T> {
+    Pair { halves: [first, second] }
+}
 
 impl<S: Simd> Vectors<S> for Pair<Wide<S>> {
     const COUNT: usize = 2;
 
     #[inline(always)]
     fn join(mut part: impl FnMut(usize) -> Wide<S>) -> Self {
-        Pair(part(0), part(1))
+        pair(part(0), part(1))
     }
     #[inline(always)]
     fn part(self, index: usize) -> Wide<S> {
-        if index == 0 { self.0 } else { self.1 }
+        self.halves[index]
     }
     #[inline(always)]
     fn picker(mut part: impl FnMut(usize) -> WideInt<S>) -> Pair<WideInt<S>> {
-        Pair(part(0), part(1))
+        pair(part(0), part(1))
     }
 }
 
 macro_rules! operators {
     (between pairs: $($operator:ident $method:ident),*) => {$(
-        impl<T: $operator<Output = T>> $operator for Pair<T> {
+        impl<T: Copy + $operator<Output = T>> $operator for Pair<T> {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                Pair(self.0.$method(other.0), self.1.$method(other.1))
+                pair(self.halves[0].$method(other.halves[0]), self.halves[1].$method(other.halves[1]))
             }
         }
     )*};
     (with $number:ty: $($operator:ident $method:ident),*) => {$(
-        impl<T: $operator<$number, Output = T>> $operator<$number> for Pair<T> {
+        impl<T: Copy + $operator<$number, Output = T>> $operator<$number> for Pair<T> {
             type Output = Self;
             #[inline(always)]
             fn $method(self, number: $number) -> Self {
-                Pair(self.0.$method(number), self.1.$method(number))
+                pair(self.halves[0].$method(number), self.halves[1].$method(number))
             }
         }
     )*};
     (alone: $($operator:ident $method:ident),*) => {$(
-        impl<T: $operator<Output = T>> $operator for Pair<T> {
+        impl<T: Copy + $operator<Output = T>> $operator for Pair<T> {
             type Output = Self;
             #[inline(always)]
             fn $method(self) -> Self {
-                Pair(self.0.$method(), self.1.$method())
+                pair(self.halves[0].$method(), self.halves[1].$method())
             }
         }
     )*};
@@ -70,7 +78,10 @@ macro_rules! for_both {
     ($owner:ident: $($method:ident($($pair:ident: $kind:ty),* $(; $shared:ident: $shared_kind:ty)?) -> $result:ty;)*) => {$(
         #[inline(always)]
         fn $method(self $(, $pair: $kind)* $(, $shared: $shared_kind)?) -> $result {
-            Pair($owner::$method(self.0 $(, $pair.0)* $(, $shared)?), $owner::$method(self.1 $(, $pair.1)* $(, $shared)?))
+            pair(
+                $owner::$method(self.halves[0] $(, $pair.halves[0])* $(, $shared)?),
+                $owner::$method(self.halves[1] $(, $pair.halves[1])* $(, $shared)?),
+            )
         }
     )*};
 }
@@ -106,20 +117,23 @@ impl<S: Simd> Real for Pair<Wide<S>> {
 
     #[inline(always)]
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
-        Pair(Real::select(mask.0, yes.0, no.0), Real::select(mask.1, yes.1, no.1))
+        pair(
+            Real::select(mask.halves[0], yes.halves[0], no.halves[0]),
+            Real::select(mask.halves[1], yes.halves[1], no.halves[1]),
+        )
     }
     #[inline(always)]
     fn lane(&self, lane: usize) -> f32 {
-        (if lane < LANES { &self.0 } else { &self.1 }).lane(lane)
+        self.halves[lane / LANES % 2].lane(lane)
     }
     #[inline(always)]
     fn load_rows(self, mut row: impl FnMut(usize) -> [f32; 4]) -> [Self; 4] {
         #[allow(clippy::redundant_closure, reason = "a call through `&mut` is not sure to be inlined")]
-        let first = self.0.load_rows(
+        let first = self.halves[0].load_rows(
             #[inline(always)]
             |lane| row(lane),
         );
-        let second = self.0.load_rows(
+        let second = self.halves[0].load_rows(
             #[inline(always)]
             |lane| row(LANES + lane),
         );
@@ -127,18 +141,22 @@ impl<S: Simd> Real for Pair<Wide<S>> {
     }
     #[inline(always)]
     fn load_ints(self, values: &[u32]) -> Self::Int {
-        Pair(self.0.load_ints(values), self.0.load_ints(&values[LANES.min(values.len() - 1)..]))
+        pair(
+            self.halves[0].load_ints(values),
+            self.halves[0].load_ints(&values[LANES.min(values.len() - 1)..]),
+        )
     }
     #[inline(always)]
     fn outlined<T>(self, work: impl FnOnce() -> T) -> T {
-        self.0.outlined(work)
+        self.halves[0].outlined(work)
     }
 }
 
 impl<S: Simd> Pick<Pair<Wide<S>>> for Pair<WideInt<S>> {
     #[inline(always)]
     fn out_of(self, source: &Pair<Wide<S>>) -> Pair<Wide<S>> {
-        Pair(pick_of_two(source.0, source.1, self.0), pick_of_two(source.0, source.1, self.1))
+        let [first, second] = source.halves;
+        pair(pick_of_two(first, second, self.halves[0]), pick_of_two(first, second, self.halves[1]))
     }
 }
 
@@ -152,19 +170,19 @@ impl<S: Simd> Int<Pair<Wide<S>>> for Pair<WideInt<S>> {
 
     #[inline(always)]
     fn gather_square(&self, stride: usize, cells: &[u32]) -> [Self; 4] {
-        zip(self.0.gather_square(stride, cells), self.1.gather_square(stride, cells))
+        zip(self.halves[0].gather_square(stride, cells), self.halves[1].gather_square(stride, cells))
     }
     #[inline(always)]
     fn gather_rows<const N: usize>(&self, rows: &[[f32; N]]) -> [Pair<Wide<S>>; N] {
-        zip(self.0.gather_rows(rows), self.1.gather_rows(rows))
+        zip(self.halves[0].gather_rows(rows), self.halves[1].gather_rows(rows))
     }
 }
 
 #[inline(always)]
 fn zip<T: Copy, const N: usize>(first: [T; N], second: [T; N]) -> [Pair<T>; N] {
-    let mut pairs = [Pair(first[0], second[0]); N];
+    let mut pairs = [pair(first[0], second[0]); N];
     for k in 1..N {
-        pairs[k] = Pair(first[k], second[k]);
+        pairs[k] = pair(first[k], second[k]);
     }
     pairs
 }
@@ -172,10 +190,10 @@ fn zip<T: Copy, const N: usize>(first: [T; N], second: [T; N]) -> [Pair<T>; N] {
 impl<M: Mask> Mask for Pair<M> {
     #[inline(always)]
     fn lanes(self) -> u32 {
-        self.0.lanes() | self.1.lanes() << LANES
+        self.halves[0].lanes() | self.halves[1].lanes() << LANES
     }
     #[inline(always)]
     fn any(self) -> bool {
-        (self.0 | self.1).any()
+        (self.halves[0] | self.halves[1]).any()
     }
 }
