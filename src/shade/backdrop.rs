@@ -46,16 +46,31 @@ impl Shader<'_> {
     #[inline(always)]
     pub fn backdrop<R: Real>(&self, pixel: [R; 2]) -> Rgba<R> {
         let mut sky = Several::new();
-        if self.shows_sky() {
-            sky.push(v3(pixel[0], pixel[1], pixel[0].splat(1.0)));
-            self.skies(&mut sky);
-        }
+        self.skies(
+            1,
+            #[inline(always)]
+            |_| pixel,
+            &mut sky,
+        );
         self.backdrop_with(pixel, sky.first())
     }
 
-    /// Replaces the (x, y, 1) of each of one or more pixels' centres by the light of the sky there.
+    /// Fills `lights` with the light of the sky at the `centres` of one or more vectors of pixels, if the sky shows.
     #[inline(always)]
-    pub fn skies<R: Real>(&self, pixels: &mut Several<V3<R>>) {
+    pub fn skies<R: Real>(
+        &self,
+        count: usize,
+        centres: impl Fn(usize) -> [R; 2],
+        lights: &mut Several<V3<R>>,
+    ) {
+        lights.clear();
+        if !self.shows_sky() {
+            return;
+        }
+        for index in 0..count {
+            let [x, y] = centres(index);
+            lights.push(v3(x, y, x.splat(1.0)));
+        }
         let Pass { stage, view, .. } = self.pass;
         // Parallel rays would all see one point of the sky, so it is drawn as a normal lens sees it.
         let depth = if view.perspective { 1.0 } else { view.size[1] as f32 * view.per_focal[1] };
@@ -64,11 +79,11 @@ impl Shader<'_> {
         match &stage.blurred_sky {
             Some(sky) if stage.options.env_blur > 0.0 => {
                 let to_sky = self.lighting.to_sky * to_view;
-                for pixel in pixels {
-                    *pixel = sky.radiance(pixel.turned(&to_sky), pixel.x.splat(stage.options.env_blur));
+                for light in lights {
+                    *light = sky.radiance(light.turned(&to_sky), light.x.splat(stage.options.env_blur));
                 }
             }
-            _ => self.mirror_images(&to_view, pixels),
+            _ => self.mirror_images(&to_view, lights),
         }
     }
 

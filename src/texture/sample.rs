@@ -47,24 +47,6 @@ impl Texture {
     /// The average value under a pixel.
     #[inline(always)]
     pub fn sample<R: Real>(&self, footprint: &Footprint<R>, filtering: &Filtering) -> V3<R> {
-        let mut sum = V3::grey(footprint.at[0].splat(0.0));
-        self.for_each_lookup(
-            footprint,
-            filtering,
-            #[inline(always)]
-            |lookup| sum = sum + lookup.value(&self.layout, &self.texels),
-        );
-        sum
-    }
-
-    /// Visits the lookups whose sum is the average value under a pixel.
-    #[inline(always)]
-    fn for_each_lookup<R: Real>(
-        &self,
-        footprint: &Footprint<R>,
-        filtering: &Filtering,
-        mut visit: impl FnMut(Lookup<R>),
-    ) {
         let (at, Detail { level, taps, side: [du, dv] }) = (footprint.at, self.detail(footprint, filtering));
         let minified = level.above(0.0);
         let nearest = match (filtering.magnify, filtering.minify) {
@@ -75,7 +57,8 @@ impl Texture {
         };
         let stretched = taps.above(1.0).any();
         if !stretched && (filtering.between_levels.is_none() || !minified.any()) {
-            return visit(Lookup::new(self.layout.level(level, 0), self.wrapped(at), None, nearest));
+            return Lookup::new(self.layout.level(level, 0), self.wrapped(at), None, nearest)
+                .value(&self.layout, &self.texels);
         }
         let level = match filtering.between_levels {
             Some(TexelFilter::Linear) => level,
@@ -87,15 +70,20 @@ impl Texture {
             share = taps.inverse();
             at = [at[0] + du * (share * 0.5 - 0.5), at[1] + dv * (share * 0.5 - 0.5)];
         }
+        let mut sum = V3::grey(level.splat(0.0));
         while taps.above(tap).any() {
             let (wrapped, weight) = (self.wrapped(at), share.only(taps.above(tap)));
             self.for_both_levels(
                 level,
                 #[inline(always)]
-                |level, blend| visit(Lookup::new(level, wrapped, None, nearest).times(weight * blend)),
+                |level, blend| {
+                    let lookup = Lookup::new(level, wrapped, None, nearest).times(weight * blend);
+                    sum = sum + lookup.value(&self.layout, &self.texels);
+                },
             );
             (at, tap) = ([du.times_plus(share, at[0]), dv.times_plus(share, at[1])], tap + 1.0);
         }
+        sum
     }
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Hands out a tile's backdrop, one block for each vector at a time. The sky is looked up ahead, for [`Several`].
 
-use crate::math::{V3, v3};
+use crate::math::V3;
 use crate::raster::Tile;
 use crate::shade::{Rgba, Shader};
 use crate::simd::{Several, Simd, Vectors, run_with};
@@ -47,12 +47,12 @@ impl<'a, S: Simd, R: Vectors<S>> Backdrops<'a, S, R> {
             self.simd,
             #[inline(always)]
             || {
-                self.skies.clear();
-                for &block in &self.blocks {
-                    let [x, y]: [R; 2] = centres(self.simd, self.tile, block);
-                    self.skies.push(v3(x, y, x.splat(1.0)));
-                }
-                self.shader.skies(&mut self.skies);
+                self.shader.skies(
+                    self.blocks.len(),
+                    #[inline(always)]
+                    |index| centres(self.simd, self.tile, self.blocks[index]),
+                    &mut self.skies,
+                );
                 self.taken = 0;
             },
         );

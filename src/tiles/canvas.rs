@@ -10,7 +10,7 @@ use super::rgba::rows;
 use crate::math::V3;
 use crate::raster::{Block, Fragments, PIXELS, Packet, Pixels, Tile};
 use crate::shade::{Paint, Rgba, Shader};
-use crate::simd::{Int, LANES, Lanes, Real, Vectors, Wide, WideMask, Widest, set_bits, vectorized};
+use crate::simd::{Int, LANES, Real, Vectors, Wide, WideMask, Widest, set_bits, store_where, vectorized};
 
 const OPAQUE: u32 = 0xff << 24;
 
@@ -114,8 +114,7 @@ impl Canvas {
     /// Takes some pixels of a block, as [`Canvas::opaque_bytes`] gives them.
     #[inline(always)]
     pub fn put_block<S: Simd>(&mut self, block: u8, pixels: WideMask<S>, bytes: Wide<S>) {
-        let block = &mut self.bytes.blocks()[usize::from(block)];
-        *block = *pixels.select(bytes.bits(), bytes.simd.ints(block));
+        store_where(pixels, bytes, bytemuck::cast_mut(&mut self.bytes.blocks()[usize::from(block)]));
     }
 
     /// Adds opaque fragments, a packet for each vector, to the sums of their pixels.

@@ -3,10 +3,12 @@
 use fearless_simd::prelude::*;
 
 use super::{Canvas, Keeping};
-use crate::math::{V3, v3};
+use crate::math::V3;
 use crate::raster::{BLOCKS, Block, Ink};
 use crate::shade::{Rgba, Shader};
-use crate::simd::{Int, LANES, Lanes, Mask, Real, Several, Vectors, Widest, inlined, vectorized};
+use crate::simd::{
+    Int, LANES, Lanes, Mask, Real, Several, Vectors, Widest, inlined, store_where, vectorized,
+};
 use crate::tiles::backdrops::{Backdrops, centres};
 use crate::tiles::places::for_each_several;
 use crate::tiles::rgba::columns;
@@ -50,22 +52,22 @@ impl Canvas {
             #[inline(always)]
             |places| {
                 let mut skies = Several::new();
-                if shader.shows_sky() {
-                    for &place in places {
-                        let [x, y]: [R; 2] = tile.centres_of(simd, place);
-                        skies.push(v3(x, y, x.splat(1.0)));
-                    }
-                    shader.skies(&mut skies);
-                }
+                shader.skies(
+                    places.len(),
+                    #[inline(always)]
+                    |index| tile.centres_of::<S, R>(simd, places[index]),
+                    &mut skies,
+                );
                 let mut fill = inlined(
                     #[inline(always)]
                     |place: [u8; 2], encoded: R| {
                         for (part, &block) in place[..R::COUNT].iter().enumerate() {
                             let bytes = &mut blocks[usize::from(block)];
-                            *bytes = *simd
-                                .ints(bytes)
-                                .simd_eq(0)
-                                .select(encoded.part(part).bits(), simd.ints(bytes));
+                            store_where(
+                                simd.ints(bytes).simd_eq(0),
+                                encoded.part(part),
+                                bytemuck::cast_mut(bytes),
+                            );
                         }
                     },
                 );
