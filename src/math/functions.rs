@@ -56,8 +56,9 @@ pub fn atan2<R: Real>(y: R, x: R) -> R {
 #[inline(always)]
 pub fn srgb_byte<R: Real>(light: R) -> R {
     // In the square root of the light, the curve is almost straight.
-    let curve =
-        polynomial(light.sqrt(), [-10.228_234, 387.081_65, -357.717_3, 518.089_66, -414.065_3, 131.922]);
+    // Its even and odd powers are worked out from the light itself, so they need not wait for the root.
+    let even = polynomial(light, [-10.228_234, -357.717_3, -414.065_3]);
+    let curve = polynomial(light, [387.081_65, 518.089_66, 131.922]).times_plus(light.sqrt(), even);
     R::select(light.above(0.003_130_8), curve, light * (12.92 * 255.0))
 }
 

@@ -13,7 +13,6 @@ use crate::prepare::Stage;
 use crate::simd::{LANES, Lanes, WideInt, append_where};
 
 const SAMPLES_SHIFT: u32 = 12;
-const PIXELS_SHIFT: u32 = 8;
 const PRIMITIVE_SHIFT: u32 = 24;
 /// The most primitives of a batch.
 const PLACES: usize = 2 * LANES;
@@ -22,7 +21,6 @@ const PLACES: usize = 2 * LANES;
 #[derive(Default)]
 pub struct Fragments {
     /// Each holds the pixel's number, a bit for each sample, and the last bits of its primitive's place, counted from 1.
-    /// That of a [`Share`] starts with the block's number, and a bit for each pixel.
     codes: Vec<i32>,
     /// The ids of the primitives that have fragments.
     ids: Vec<u32>,
@@ -66,17 +64,6 @@ pub struct Packet<S: Simd> {
     /// Their primitives, as places in [`Batch::ids`].
     pub primitives: WideInt<S>,
     first: usize,
-}
-
-/// A fragment from [`collect_shares`](super::Visibility::collect_shares): what one primitive has of a whole block.
-#[derive(Clone, Copy)]
-pub struct Share {
-    /// The number of the block.
-    pub block: u8,
-    /// A bit for each pixel.
-    pub pixels: u16,
-    /// A place in [`Batch::ids`].
-    pub primitive: usize,
 }
 
 impl Fragments {
@@ -172,39 +159,14 @@ impl Writer<'_> {
     /// Adds the pixels of a block that have any of their `samples` bits set. It has no branch to guess wrong.
     #[inline(always)]
     pub fn add<S: Simd, const SAMPLES: usize>(&mut self, id: u32, block: usize, samples: WideInt<S>) {
-        let codes = samples.simd.lane_numbers() | (self.place_of(id) | (block * LANES) as i32);
+        let Counts { fragments, primitives, last_id } = self.counts;
+        let with_this = primitives + usize::from(last_id != !(id as usize));
+        let codes = samples.simd.lane_numbers() | ((with_this << PRIMITIVE_SHIFT) | (block * LANES)) as i32;
         let codes = if SAMPLES == 1 { codes | 1 << SAMPLES_SHIFT } else { codes | samples << SAMPLES_SHIFT };
         // Without the select, the compiler packs each half of the codes on its own.
         let covered = samples.simd_gt(0);
         let codes = if S::f32s::LEN == LANES { codes } else { covered.select(codes, samples) };
-        let added = append_where(covered, codes, &mut self.codes[self.counts.fragments..]);
-        self.keep(id, added);
-    }
-
-    /// Adds a [`Share`], if it has any pixels.
-    #[inline(always)]
-    pub fn add_share(&mut self, id: u32, block: u8, pixels: u32) {
-        self.codes[self.counts.fragments] =
-            self.place_of(id) | (pixels << PIXELS_SHIFT) as i32 | i32::from(block);
-        self.keep(id, usize::from(pixels != 0));
-    }
-
-    /// How many primitives there are, with this one.
-    #[inline(always)]
-    fn primitives_with(&self, id: u32) -> usize {
-        self.counts.primitives + usize::from(self.counts.last_id != !(id as usize))
-    }
-
-    /// A primitive's part of a code.
-    #[inline(always)]
-    fn place_of(&self, id: u32) -> i32 {
-        (self.primitives_with(id) << PRIMITIVE_SHIFT) as i32
-    }
-
-    /// Counts the codes that were just written, which may be none.
-    #[inline(always)]
-    fn keep(&mut self, id: u32, added: usize) {
-        let (Counts { fragments, primitives, last_id }, with_this) = (self.counts, self.primitives_with(id));
+        let added = append_where(covered, codes, &mut self.codes[fragments..]);
         (self.ids[primitives], self.starts[primitives]) = (id, fragments as u32);
         self.counts = Counts {
             fragments: fragments + added,
@@ -219,10 +181,9 @@ impl Writer<'_> {
 }
 
 impl Batch<'_> {
-    /// The primitives of the next batch, or about those.
+    /// The primitives after its own.
     pub fn coming(&self) -> &[u32] {
-        let rest = &self.all.ids[self.first + self.ids.len()..self.all.counts.primitives];
-        &rest[..rest.len().min(self.ids.len())]
+        &self.all.ids[self.first + self.ids.len()..self.all.counts.primitives]
     }
 
     /// Where its fragments lie among all.
@@ -237,17 +198,6 @@ impl Batch<'_> {
         let codes = in_use.select(simd.ints(&self.codes[first..]), simd.int(self.spare));
         let primitives = ((codes >> PRIMITIVE_SHIFT) - (self.first as i32 + 1)) & (PLACES as i32 - 1);
         Packet { pixels: codes & 0xfff, samples: (codes >> SAMPLES_SHIFT) & 0xff, primitives, first }
-    }
-
-    /// Its fragments, if they are shares.
-    #[inline(always)]
-    pub fn shares(&self) -> impl Iterator<Item = Share> {
-        let before = self.first + 1;
-        self.codes[self.fragments()].iter().map(move |&code| Share {
-            block: code as u8,
-            pixels: (code >> PIXELS_SHIFT) as u16,
-            primitive: ((code >> PRIMITIVE_SHIFT) as usize).wrapping_sub(before) % PLACES,
-        })
     }
 
     /// The nearness at the pixel's centre, and its tilt, of a fragment from [`Fragments::add_unhidden`].

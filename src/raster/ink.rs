@@ -70,7 +70,7 @@ impl Ink {
             error[lane] %= 2 * run[lane];
         }
 
-        let ([pixels, nearness], mut found, may_be_hidden) = (&mut self.walked, 0, behind.blocks_won() > 0);
+        let ([pixels, nearness], mut found, may_be_hidden) = (&mut self.walked, 0, !behind.wins().is_empty());
         while Mask::any(walking) {
             let ([x, y], inside) =
                 (major_first(from[0] + step, across), walking & across.simd_ge(0) & across.simd_lt(size[1]));

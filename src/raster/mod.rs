@@ -15,17 +15,19 @@ mod visibility;
 
 use fearless_simd::prelude::*;
 
-pub use fragments::{Batch, Fragments, Packet, Share};
+pub use fragments::{Batch, Fragments, Packet};
 pub use ink::Ink;
 pub use lattice::Lattice;
 pub use pyramid::Pyramid;
 pub use samples::{Tilt, sample_offset, sample_positions};
 pub use triangles::Scratch;
-pub use visibility::Visibility;
+pub use visibility::{Visibility, Win};
 
 use crate::geometry::{Placed, TILE};
 use crate::prepare::Shape;
-use crate::simd::{Int, LANES, Lanes, Real, Vectors, Wide, WideInt, WideMask, inlined, vectorized};
+use crate::simd::{
+    Int, LANES, Lanes, Real, Vectors, Wide, WideInt, WideMask, inlined, store_where, vectorized,
+};
 
 /// The pixels of a tile.
 pub const PIXELS: usize = (TILE * TILE) as usize;
@@ -58,6 +60,14 @@ impl<T> Pixels<T> {
     #[inline(always)]
     pub fn blocks(&mut self) -> &mut [[T; LANES]] {
         self.0.as_chunks_mut().0
+    }
+}
+
+impl Pixels<i32> {
+    /// Gives some pixels of a block the bits of their lanes.
+    #[inline(always)]
+    pub fn put<S: Simd>(&mut self, block: u8, pixels: WideMask<S>, bits: Wide<S>) {
+        store_where(pixels, bits, bytemuck::cast_mut(&mut self.blocks()[usize::from(block)]));
     }
 }
 
@@ -129,7 +139,8 @@ fn lane_grid<S: Simd>(simd: S) -> [WideInt<S>; 2] {
 
 /// What a primitive covers of one block.
 struct Coverage<S: Simd, const SAMPLES: usize> {
-    id: u32,
+    /// Which of sixteen it is.
+    lane: usize,
     block: usize,
     inside: [WideMask<S>; SAMPLES],
     /// At the pixels' centres.
@@ -148,7 +159,7 @@ impl<S: Simd, const SAMPLES: usize> Coverage<S, SAMPLES> {
 
 /// What a primitive covers of one pixel.
 struct Speck<const SAMPLES: usize> {
-    id: u32,
+    lane: usize,
     pixel: usize,
     /// Where the sample is not covered, it is behind all else.
     nearness: [f32; SAMPLES],
@@ -158,6 +169,9 @@ struct Speck<const SAMPLES: usize> {
 trait Sink {
     /// Whether tiny triangles may come as specks, and not as blocks.
     const TAKES_SPECKS: bool = false;
+
+    /// Takes the ids of the sixteen primitives whose coverage follows.
+    fn admit(&mut self, ids: [u32; LANES]);
 
     /// Takes specks.
     fn cover_specks<const SAMPLES: usize>(&mut self, _: impl ExactSizeIterator<Item = Speck<SAMPLES>>) {}

@@ -24,6 +24,7 @@ pub(super) fn scan<S: Simd, const SAMPLES: usize>(
         ids,
         #[inline(always)]
         |ids, strokes| {
+            sink.admit(bytemuck::cast(*simd.real(0.0).load_ints(ids)));
             let mut walk = Walk::new(strokes, ids.len(), tile);
             while let Some(visits) = walk.next_visits() {
                 sink.cover_all(
@@ -39,7 +40,7 @@ pub(super) fn scan<S: Simd, const SAMPLES: usize>(
                             *inside = stroke.covers([x + right, y + down]);
                         }
                         let tilt = Tilt { slope: [0.0; 2], nearest: f32::INFINITY };
-                        Coverage { id: ids[lane], block, inside, nearness: stroke.closest([x, y]).1, tilt }
+                        Coverage { lane, block, inside, nearness: stroke.closest([x, y]).1, tilt }
                     },
                 );
             }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::Tile;
 use crate::geometry::{Placed, ScreenTriangle};
-use crate::simd::{Int, LANES, Lanes, Real, Wide, WideMask, append_where, inlined, three};
+use crate::simd::{Int, LANES, Lanes, Real, Wide, WideInt, WideMask, append_where, inlined, three};
 use crate::view::ScreenPoint;
 
 const ROOM: usize = 2 * LANES;
@@ -56,7 +56,7 @@ impl Survivors {
 
     /// Takes out up to sixteen, with their ids and how many they are.
     #[inline(always)]
-    pub fn take<S: Simd>(&mut self, simd: S) -> (ScreenTriangle<Wide<S>>, [i32; LANES], usize) {
+    pub fn take<S: Simd>(&mut self, simd: S) -> (ScreenTriangle<Wide<S>>, WideInt<S>, usize) {
         let shift = inlined(
             #[inline(always)]
             |list: &mut [i32; ROOM]| {
@@ -77,6 +77,6 @@ impl Survivors {
         );
         let count = self.count.min(LANES);
         self.count -= count;
-        (ScreenTriangle::new(corners), *shift(&mut self.ids), count)
+        (ScreenTriangle::new(corners), shift(&mut self.ids), count)
     }
 }

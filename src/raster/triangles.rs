@@ -34,6 +34,9 @@ pub(super) fn scan<S: Simd, const SAMPLES: usize, T: Sink>(
             simd,
             #[inline(always)]
             || {
+                if let Some(ids) = visits.ids.take() {
+                    sink.admit(ids);
+                }
                 if T::TAKES_SPECKS && Mask::any(visits.tiny) {
                     visits.make_specks::<SAMPLES>(sink);
                 }
@@ -97,7 +100,8 @@ fn scan_with<S: Simd>(
 
 /// Sixteen triangles that are set up for one tile, and the blocks that they may touch.
 struct Visits<'a, S: Simd> {
-    ids: [i32; LANES],
+    /// Until the sink has them.
+    ids: Option<[u32; LANES]>,
     edges: [Edge<S>; 3],
     plane: DepthPlane<Wide<S>>,
     /// The left, top, right and bottom pixel of the tile in which each triangle may cover a sample.
@@ -127,7 +131,7 @@ impl<'a, S: Simd> Visits<'a, S> {
     fn new(simd: S, takes_specks: bool, lists: &'a mut Lists, centres: &'a Lattice) -> Self {
         let real = simd.real(0.0);
         Self {
-            ids: [0; LANES],
+            ids: None,
             edges: [Edge::new(simd); 3],
             plane: DepthPlane { at_origin: real, slope: [real; 2], nearest: real },
             boxes: [simd.int(0); 4],
@@ -155,7 +159,8 @@ impl<'a, S: Simd> Visits<'a, S> {
             #[inline(always)]
             || {
                 let ((triangles, ids, count), samples) = (survivors.take(simd), placed.pass.samples);
-                self.ids = ids;
+                let is_taken = simd.lane_numbers().simd_lt(count as i32);
+                self.ids = Some(bytemuck::cast(*is_taken.select(ids, simd.int(ids[0]))));
                 let winding = simd.real(1.0).copysign(triangles.area);
                 for (k, edge) in self.edges.iter_mut().enumerate() {
                     edge.set_up(
@@ -169,7 +174,7 @@ impl<'a, S: Simd> Visits<'a, S> {
 
                 let ([left, top, right, bottom], sampled) = triangles.sampled_pixels(samples, tile.window());
                 self.boxes = [left & 63, top & 63, right & 63, bottom & 63];
-                let mut in_use = sampled & simd.lane_numbers().simd_lt(count as i32);
+                let mut in_use = sampled & is_taken;
                 if self.takes_specks {
                     self.tiny = in_use & ((right - left) | (bottom - top)).simd_le(1);
                     in_use &= !self.tiny;

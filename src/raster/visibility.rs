@@ -7,9 +7,18 @@ use fearless_simd::prelude::*;
 
 use super::{BLOCKS, Block, Coverage, Fragments, PIXELS, Scratch, Sink, Speck, Tile, pixel_number, scan};
 use crate::geometry::{Pass, Placed, TILE};
-use crate::simd::{LANES, Lanes, Mask, Real, vectorized};
+use crate::simd::{Int, LANES, Lanes, Mask, Real, vectorized};
 
-const NOBODY: i32 = -1;
+/// The slot that owns an empty sample.
+const NOBODY: i32 = 0;
+
+/// A time that the primitive in a slot won samples of a block.
+#[derive(Clone, Copy, Default, PartialEq)]
+#[allow(missing_docs)]
+pub struct Win {
+    pub slot: i32,
+    pub block: u8,
+}
 
 /// What each sample of a tile sees.
 #[derive(Default)]
@@ -18,12 +27,13 @@ pub struct Visibility {
     pub(super) samples: usize,
     /// For each block, one entry for each sample.
     pub(super) nearness: Vec<Block<f32>>,
+    /// The slot that owns each sample.
     owners: Vec<Block<i32>>,
-    /// Each time that a primitive won samples of a block, in order. Only `won` of them count.
-    wins: Vec<(u32, u8)>,
+    /// The id of the primitive in each slot. Slots are handed out in turn, so a table of them is small.
+    ids: Vec<u32>,
+    /// In order. Only `won` of them count.
+    wins: Vec<Win>,
     won: usize,
-    /// How many of those were specks.
-    specks: usize,
     /// Whether the owners are all [`NOBODY`] again.
     is_collected: bool,
 }
@@ -35,7 +45,9 @@ impl Visibility {
             self.owners.fill(Block([NOBODY; LANES]));
         }
         (self.tile, self.samples, self.won, self.is_collected) = (tile, pass.samples, 0, false);
-        self.specks = 0;
+        // No id is lower, so nobody wins a tie with the far plane.
+        self.ids.clear();
+        self.ids.push(0);
         self.owners.resize(BLOCKS * pass.samples, Block([NOBODY; LANES]));
         self.nearness.resize(BLOCKS * pass.samples, Block::default());
         vectorized!(_simd => self.nearness.fill(Block([pass.view.far_nearness; LANES])));
@@ -61,11 +73,15 @@ impl Visibility {
         let (block, lane) = (pixel / LANES % BLOCKS, pixel % LANES);
         let at = block * self.samples + sample;
         let (theirs, owner) = (self.nearness[at].0[lane], self.owners[at].0[lane]);
-        if nearness > theirs || nearness == theirs && (id as i32) < owner {
-            (self.nearness[at].0[lane], self.owners[at].0[lane]) = (nearness, id as i32);
-            if self.wins[..self.won].last() != Some(&(id, block as u8)) {
+        if nearness > theirs || nearness == theirs && id < self.ids[owner as usize] {
+            if self.ids[1..].last() != Some(&id) {
+                self.ids.push(id);
+            }
+            let win = Win { slot: self.ids.len() as i32 - 1, block: block as u8 };
+            (self.nearness[at].0[lane], self.owners[at].0[lane]) = (nearness, win.slot);
+            if self.wins().last() != Some(&win) {
                 self.make_room(1);
-                self.wins[self.won] = (id, block as u8);
+                self.wins[self.won] = win;
                 self.won += 1;
             }
         }
@@ -74,18 +90,24 @@ impl Visibility {
     #[inline(always)]
     fn make_room(&mut self, wins: usize) {
         if self.wins.len() < self.won + wins {
-            self.wins.resize(2 * (self.won + wins), (0, 0));
+            self.wins.resize(2 * (self.won + wins), Win::default());
         }
     }
 
-    /// How many times a primitive has won samples of a block.
-    pub fn blocks_won(&self) -> usize {
-        self.won
+    /// All wins so far. Those of a slot mostly follow one another, and come before those of any later draw.
+    pub fn wins(&self) -> &[Win] {
+        &self.wins[..self.won]
     }
 
-    /// Whether most primitives have won just a pixel or two.
-    pub fn is_speckled(&self) -> bool {
-        2 * self.specks > self.won
+    /// The id of the primitive in each slot. Slot 0 is nobody's.
+    pub fn ids(&self) -> &[u32] {
+        &self.ids
+    }
+
+    /// The slots that own the pixels of each block, in a one-sample pass.
+    #[inline(always)]
+    pub fn owners(&self) -> &[Block<i32>; BLOCKS] {
+        self.owners.first_chunk().expect("`clear` made room")
     }
 
     /// The nearness of each block's first sample.
@@ -110,31 +132,17 @@ impl Visibility {
     fn collect_with<S: Simd, const SAMPLES: usize>(&mut self, simd: S, fragments: &mut Fragments) {
         let (owners, mut writer) =
             (&mut self.owners.as_chunks_mut::<SAMPLES>().0[..BLOCKS], fragments.writer());
-        for &(id, block) in &self.wins[..self.won] {
+        for &Win { slot, block } in &self.wins[..self.won] {
             let mut samples = simd.int(0);
             for (sample, Block(owners)) in owners[block as usize].iter_mut().enumerate() {
-                let owned = simd.ints(owners).simd_eq(id as i32);
+                let owned = simd.ints(owners).simd_eq(slot);
                 samples |= owned.select(simd.int(1 << sample), simd.int(0));
-                // Two pieces of a clipped triangle may have won in one block.
+                // A speck may have won twice in one block.
                 *owners = *owned.select(simd.int(NOBODY), simd.ints(owners));
             }
-            writer.add::<S, SAMPLES>(id, block.into(), samples);
+            writer.add::<S, SAMPLES>(self.ids[slot as usize], block.into(), samples);
         }
         let counts = writer.counts();
-        fragments.close(counts);
-    }
-
-    /// Hands the pixels of a one-sample pass to the primitives that own them, a [`Share`](super::Share) at a time.
-    pub fn collect_shares(&self, fragments: &mut Fragments) {
-        fragments.clear();
-        fragments.reserve(self.won, self.won);
-        let counts = vectorized!(simd => {
-            let (owners, mut writer) = (&self.owners[..BLOCKS], fragments.writer());
-            for &(id, block) in &self.wins[..self.won] {
-                writer.add_share(id, block, simd.ints(&owners[usize::from(block)].0).simd_eq(id as i32).lanes());
-            }
-            writer.counts()
-        });
         fragments.close(counts);
     }
 }
@@ -142,27 +150,33 @@ impl Visibility {
 impl Sink for Visibility {
     const TAKES_SPECKS: bool = true;
 
-    /// It has no branch to guess wrong.
+    #[inline(always)]
+    fn admit(&mut self, ids: [u32; LANES]) {
+        self.ids.extend_from_slice(&ids);
+    }
+
+    /// Its only branch is for ties, so it has none to guess wrong.
     #[inline(always)]
     fn cover_specks<const SAMPLES: usize>(&mut self, specks: impl ExactSizeIterator<Item = Speck<SAMPLES>>) {
         self.make_room(specks.len());
         let depths = &mut self.nearness.as_chunks_mut::<SAMPLES>().0[..BLOCKS];
         let owners = &mut self.owners.as_chunks_mut::<SAMPLES>().0[..BLOCKS];
-        let (wins, mut won, mut last) = (&mut self.wins[self.won..], 0, usize::MAX);
-        for Speck { id, pixel, nearness } in specks {
-            let (block, lane, mut wins_any) = (pixel / LANES % BLOCKS, pixel % LANES, false);
+        let (wins, mut won, first) = (&mut self.wins[self.won..], 0, self.ids.len() - LANES);
+        for Speck { lane, pixel, nearness } in specks {
+            let (slot, block, lane, mut wins_any) =
+                (first + lane, pixel / LANES % BLOCKS, pixel % LANES, false);
             for (sample, ours) in nearness.into_iter().enumerate() {
                 let (depth, owner) = (&mut depths[block][sample].0[lane], &mut owners[block][sample].0[lane]);
-                let is_nearer = (ours > *depth) | (ours == *depth) & ((id as i32) < *owner);
-                (*depth, *owner) = (ours.greater(*depth), select_unpredictable(is_nearer, id as i32, *owner));
+                let is_nearer =
+                    if ours == *depth { self.ids[slot] < self.ids[*owner as usize] } else { ours > *depth };
+                (*depth, *owner) =
+                    (ours.greater(*depth), select_unpredictable(is_nearer, slot as i32, *owner));
                 wins_any |= is_nearer;
             }
-            let this = id as usize * BLOCKS + block;
-            wins[won] = (id, block as u8);
-            won += usize::from(wins_any & (this != last));
-            last = select_unpredictable(wins_any, this, last);
+            wins[won] = Win { slot: slot as i32, block: block as u8 };
+            won += usize::from(wins_any);
         }
-        (self.won, self.specks) = (self.won + won, self.specks + won);
+        self.won += won;
     }
 
     #[inline(always)]
@@ -176,20 +190,21 @@ impl Sink for Visibility {
         let depths = &mut self.nearness.as_chunks_mut::<SAMPLES>().0[..BLOCKS];
         let owners = &mut self.owners.as_chunks_mut::<SAMPLES>().0[..BLOCKS];
         let (wins, mut won, mut ties) = (&mut self.wins[self.won..][..count], 0, simd.splat_mask32x16(false));
+        let first = self.ids.len() - LANES;
         for index in 0..count {
             let coverage = coverage(index);
-            let block = coverage.block % BLOCKS;
-            let (id, mut nearer) = (simd.int(coverage.id as i32), simd.splat_mask32x16(false));
+            let (slot, block) = ((first + coverage.lane) as i32, coverage.block % BLOCKS);
+            let mut nearer = simd.splat_mask32x16(false);
             for sample in 0..SAMPLES {
                 let (Block(depth), Block(owner)) = (&mut depths[block][sample], &mut owners[block][sample]);
                 let (ours, theirs) = (coverage.nearness_at(sample), simd.reals(depth));
                 // A maximum is stored whole. A masked store would hold up the next triangle's load of this block.
                 *depth = *Real::greater(ours, theirs);
-                *owner = *ours.simd_gt(theirs).select(id, simd.ints(owner));
+                *owner = *ours.simd_gt(theirs).select(simd.int(slot), simd.ints(owner));
                 (nearer, ties) = (nearer | ours.simd_gt(theirs), ties | ours.simd_eq(theirs));
             }
             // Written down whether or not it counts, since a branch on that would be guessed wrong too often.
-            wins[won] = (coverage.id, block as u8);
+            wins[won] = Win { slot, block: block as u8 };
             won += usize::from(Mask::any(nearer));
         }
 
@@ -198,14 +213,16 @@ impl Sink for Visibility {
             won = 0;
             for index in 0..count {
                 let coverage = coverage(index);
-                let block = coverage.block % BLOCKS;
+                let (slot, block) = ((first + coverage.lane) as i32, coverage.block % BLOCKS);
                 let mut level = simd.splat_mask32x16(false);
                 for (sample, Block(owner)) in owners[block].iter_mut().enumerate() {
                     let is_level = coverage.nearness_at(sample).simd_eq(simd.reals(&depths[block][sample].0));
-                    *owner = *is_level.select(simd.ints(owner).min(coverage.id as i32), simd.ints(owner));
+                    let theirs = simd.ints(owner).gather(bytemuck::cast_slice(&self.ids)).bits();
+                    let wins_tie = is_level & theirs.simd_gt(self.ids[slot as usize] as i32);
+                    *owner = *wins_tie.select(simd.int(slot), simd.ints(owner));
                     level |= is_level;
                 }
-                wins[won] = (coverage.id, block as u8);
+                wins[won] = Win { slot, block: block as u8 };
                 won += usize::from(Mask::any(level));
             }
         }

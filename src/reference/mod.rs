@@ -39,7 +39,7 @@ use crate::geometry::{Placed, Stroke, clip_line, clip_triangle};
 use crate::math::V3;
 use crate::options::Fault;
 use crate::prepare::Shape;
-use crate::shade::{Fragment, Rgba, Shader, Triangles};
+use crate::shade::{Fragment, Manner, Rgba, Shader, Triangles};
 
 /// Draws a picture. Returns whether any of the model is in it.
 pub(crate) fn draw(shader: &Shader, picture: &mut RgbaImage) -> bool {
@@ -93,7 +93,9 @@ pub(crate) fn rasterize<T: Copy>(
 /// What a primitive's corners carry: positions, normals, texture coordinates and colours.
 pub(crate) fn load_corners(shader: &Shader, placed: &Placed, id: u32) -> Triangles<f32> {
     let mut corners = Triangles::new(0.0);
-    corners.start_draw(placed);
+    // Faults change the weights, which planes do without.
+    let is_faulty = !placed.pass.stage.options.fault.is_empty();
+    corners.start_draw(placed, if is_faulty { Manner::General } else { shader.manner(placed) });
     if faults::has(placed, Fault::NormalsByModelMatrix) {
         corners.normal_to_view = placed.to_view.as_mat3(); // FAULT
     }

@@ -1,14 +1,13 @@
-//! The commonest surfaces, by way of a [`GBuffer`] and [`Several`] vectors at a time. Their loops are short and have
+//! The commonest surfaces, [`Several`] vectors at a time. Their loops are short and have
 //! few cases, so the CPU works on many vectors at once. The colours are those of [`Shader::shade`].
 
 use glam::Mat3;
 
-use super::gbuffer::{COLOR, FOOTPRINT, Field, INCOMING, NORMAL, POSITION};
 use super::phong::{Details, phong};
-use super::{Fragment, GBuffer, Incoming, Shader};
+use super::{Fragment, Incoming, Shader};
 use crate::math::{V3, v3};
 use crate::prepare::{BoundMap, Surface};
-use crate::simd::{Pick, Real, SEVERAL, Several, Simd, Vectors, WideMask, inlined, run_with};
+use crate::simd::{Real, SEVERAL, Several, inlined};
 use crate::texture::Footprint;
 use crate::view::View;
 
@@ -24,92 +23,70 @@ pub struct Bare<'a> {
 }
 
 impl Bare<'_> {
-    /// Whether the pixels of both can be lit together.
+    /// Whether its pixels need only what [`Planes`](super::Planes) give.
+    #[inline(always)]
+    pub fn has_planes(&self) -> bool {
+        self.shader.pass.samples == 1 && !(self.has_colors || self.has_local_lights || self.is_gouraud)
+    }
+
+    /// Whether the pixels of two that have planes can be lit together.
     pub fn is_like(&self, other: &Self) -> bool {
-        std::ptr::eq(self.surface, other.surface) && self.has_colors == other.has_colors
+        std::ptr::eq(self.surface, other.surface)
     }
 
-    /// Gives itself to `work`, which is compiled apart for the two commonest cases, so that they have no test to make.
+    /// Whether it has a texture.
     #[inline(always)]
-    pub fn as_constant(self, mut work: impl FnMut(Self)) {
-        if self.has_colors || self.has_local_lights || self.is_gouraud {
-            return work(self);
-        }
-        let lean = Self { has_colors: false, has_local_lights: false, is_gouraud: false, ..self };
-        match self.map {
-            None => work(Self { map: None, ..lean }),
-            Some(map) => work(Self { map: Some(map), ..lean }),
-        }
+    pub fn has_map(&self) -> bool {
+        self.map.is_some()
     }
 
-    /// Notes all that [`Bare::light`] needs of a fragment, in one block for each vector: in the pixels of its mask,
-    /// if there are masks.
+    /// Notes all that [`Bare::light`] needs of one of the room's vectors of fragments.
     #[inline(always)]
-    pub fn note<S: Simd, R: Vectors<S>>(
-        self,
-        buffer: &mut GBuffer,
-        place: ([u8; 2], Option<[WideMask<S>; 2]>),
-        fragment: &Fragment<R, impl Pick<R>>,
-    ) {
-        let triangles = fragment.triangles;
-        buffer.set(place, NORMAL, fragment.interpolate(&triangles.normal).into());
+    pub fn note<R: Real>(self, room: &mut Room<R>, index: usize, fragment: &Fragment<R>) {
+        let (view, triangles) = (self.shader.pass.view, fragment.triangles);
+        room.aim(index, view, view.ray(fragment.pixel));
+        room.normals[index] = fragment.summed_normal();
         if let Some(map) = self.map {
-            let Footprint { at, across, down } = fragment.footprint_in(map.uv_set);
-            buffer.set(place, FOOTPRINT, [at[0], at[1], across[0], across[1], down[0], down[1]]);
+            room.footprints[index] = fragment.footprint_in(map.uv_set);
         }
         if self.has_colors {
-            buffer.set(place, COLOR, fragment.interpolate(&triangles.color).into());
+            room.tints[index] = fragment.interpolate(&triangles.color);
         }
         if self.is_gouraud {
             let light = fragment.interpolate(&triangles.light[0]);
-            buffer.set(place, INCOMING, [light.x, light.y]);
+            room.incoming[index] = Incoming { diffuse: light.x, specular: light.y };
         } else if self.has_local_lights {
-            buffer.set(place, POSITION, fragment.position().into());
+            room.positions[index] = fragment.position();
         }
     }
 
-    /// Works out the colour of the pixels that are noted in each of up to [`SEVERAL`] places.
+    /// Works out the colours of the room's first `count` vectors.
     #[inline(always)]
-    pub fn light<S: Simd, R: Vectors<S>>(
-        &self,
-        simd: S,
-        buffer: &GBuffer,
-        places: &[[u8; 2]],
-        room: &mut Room<R>,
-    ) {
-        run_with(
-            simd,
+    pub fn light<R: Real>(&self, room: &mut Room<R>, count: usize) {
+        room.normals[0].x.outlined(
             #[inline(always)]
             move || {
-                let Room { sights, normals, incoming, colors } = room;
-                let pixels = Noted { simd, buffer, places: &places[..places.len().min(SEVERAL)] };
-                self.gather_light(pixels, sights, normals, incoming);
-                self.color(pixels, incoming, colors);
+                let count = count.min(SEVERAL);
+                self.gather_light(room, count);
+                self.color(room, count);
                 if self.shader.mirrors(self.surface) {
-                    self.mirror(pixels, sights, normals, colors);
+                    self.mirror(room, count);
                 }
             },
         );
     }
 
     #[inline(always)]
-    fn gather_light<S: Simd, R: Vectors<S>>(
-        &self,
-        pixels: Noted<S>,
-        sights: &[[R; 2]; SEVERAL],
-        normals: &mut [V3<R>; SEVERAL],
-        incoming: &mut [Incoming<R>; SEVERAL],
-    ) {
-        let shader = self.shader;
-        for k in pixels.all() {
-            normals[k] = V3::from(pixels.get(k, NORMAL)).normalize();
-            incoming[k] = Incoming { diffuse: shader.fill(normals[k]), specular: normals[k].x.splat(0.0) };
+    fn gather_light<R: Real>(&self, room: &mut Room<R>, count: usize) {
+        let (shader, Room { sights, normals, positions, incoming, .. }) = (self.shader, room);
+        for k in 0..count {
+            normals[k] = normals[k].normalize();
+            if !self.is_gouraud {
+                incoming[k] =
+                    Incoming { diffuse: shader.fill(normals[k]), specular: normals[k].x.splat(0.0) };
+            }
         }
         if self.is_gouraud {
-            for k in pixels.all() {
-                let [diffuse, specular] = pixels.get(k, INCOMING);
-                incoming[k] = Incoming { diffuse, specular };
-            }
             return;
         }
         let gloss = shader.gloss(self.surface);
@@ -117,12 +94,12 @@ impl Bare<'_> {
             let (like, place) = (normals[0].x, light.place);
             let strength = Incoming::all(like.splat(light.color.x));
             if light.local {
-                for k in pixels.all() {
-                    let towards = light.seen_from(pixels.get(k, POSITION).into()).0;
+                for k in 0..count {
+                    let towards = light.seen_from(positions[k]).0;
                     gloss.add(&mut incoming[k], [normals[k], sight(sights[k]), towards], strength);
                 }
             } else {
-                for k in pixels.all() {
+                for k in 0..count {
                     gloss.add(
                         &mut incoming[k],
                         [normals[k], sight(sights[k]), V3::constant(like, place)],
@@ -134,12 +111,8 @@ impl Bare<'_> {
     }
 
     #[inline(always)]
-    fn color<S: Simd, R: Vectors<S>>(
-        &self,
-        pixels: Noted<S>,
-        incoming: &[Incoming<R>; SEVERAL],
-        colors: &mut [V3<R>; SEVERAL],
-    ) {
+    fn color<R: Real>(&self, room: &mut Room<R>, count: usize) {
+        let Room { footprints, tints, incoming, colors, .. } = room;
         let color = inlined(
             #[inline(always)]
             |incoming: Incoming<R>, tint| {
@@ -150,42 +123,32 @@ impl Bare<'_> {
         if let Some(map) = self.map {
             let footprint = inlined(
                 #[inline(always)]
-                |k| {
-                    let [u, v, across_u, across_v, down_u, down_v]: [R; 6] = pixels.get(k, FOOTPRINT);
-                    map.place(Footprint { at: [u, v], across: [across_u, across_v], down: [down_u, down_v] })
-                },
+                |k: usize| map.place(footprints[k]),
             );
-            run_with(
-                pixels.simd,
+            colors[0].x.outlined(
                 #[inline(always)]
-                || map.texture.sample_several(footprint, &map.filtering, &mut colors[pixels.all()]),
+                || map.texture.sample_several(footprint, &map.filtering, &mut colors[..count]),
             );
-            for k in pixels.all() {
+            for k in 0..count {
                 let texel = colors[k];
-                let tint = if self.has_colors { texel.times(pixels.get(k, COLOR).into()) } else { texel };
+                let tint = if self.has_colors { texel.times(tints[k]) } else { texel };
                 colors[k] = color(incoming[k], Some(tint));
             }
         } else if self.has_colors {
-            for k in pixels.all() {
-                colors[k] = color(incoming[k], Some(pixels.get(k, COLOR).into()));
+            for k in 0..count {
+                colors[k] = color(incoming[k], Some(tints[k]));
             }
         } else {
-            for k in pixels.all() {
+            for k in 0..count {
                 colors[k] = color(incoming[k], None);
             }
         }
     }
 
     #[inline(always)]
-    fn mirror<S: Simd, R: Vectors<S>>(
-        &self,
-        pixels: Noted<S>,
-        sights: &[[R; 2]; SEVERAL],
-        normals: &[V3<R>; SEVERAL],
-        colors: &mut [V3<R>; SEVERAL],
-    ) {
-        let mut images = Several::new();
-        for k in pixels.all() {
+    fn mirror<R: Real>(&self, room: &mut Room<R>, count: usize) {
+        let (Room { sights, normals, colors, .. }, mut images) = (room, Several::new());
+        for k in 0..count {
             images.push((-sight(sights[k])).mirror(normals[k]));
         }
         self.shader.mirror_images(&Mat3::IDENTITY, &mut images);
@@ -200,7 +163,12 @@ impl Bare<'_> {
 pub struct Room<R> {
     /// The x and y of each [`Fragment::sight`].
     sights: [[R; 2]; SEVERAL],
-    normals: [V3<R>; SEVERAL],
+    /// Of any length.
+    pub normals: [V3<R>; SEVERAL],
+    /// On the base colour's map.
+    pub footprints: [Footprint<R>; SEVERAL],
+    tints: [V3<R>; SEVERAL],
+    positions: [V3<R>; SEVERAL],
     incoming: [Incoming<R>; SEVERAL],
     colors: [V3<R>; SEVERAL],
 }
@@ -214,6 +182,9 @@ impl<R: Real> Room<R> {
         Self {
             sights: [[zero; 2]; SEVERAL],
             normals: vectors,
+            footprints: [Footprint { at: [zero; 2], across: [zero; 2], down: [zero; 2] }; SEVERAL],
+            tints: vectors,
+            positions: vectors,
             incoming: [Incoming::all(zero); SEVERAL],
             colors: vectors,
         }
@@ -230,26 +201,6 @@ impl<R: Real> Room<R> {
     #[inline(always)]
     pub fn color(&self, index: usize) -> V3<R> {
         self.colors[index].saturate()
-    }
-}
-
-/// Some vectors of pixels in a [`GBuffer`].
-#[derive(Clone, Copy)]
-struct Noted<'a, S> {
-    simd: S,
-    buffer: &'a GBuffer,
-    places: &'a [[u8; 2]],
-}
-
-impl<S: Simd> Noted<'_, S> {
-    #[inline(always)]
-    fn all(self) -> std::ops::Range<usize> {
-        0..self.places.len()
-    }
-
-    #[inline(always)]
-    fn get<R: Vectors<S>, const N: usize>(self, index: usize, field: Field<N>) -> [R; N] {
-        self.buffer.get(self.simd, self.places[index], field)
     }
 }
 

@@ -6,18 +6,18 @@ use super::triangles::{Triangles, Varying};
 use crate::math::{V3, v3};
 use crate::prepare::{BoundMap, Surface};
 use crate::scene::Slot;
-use crate::simd::{Pick, Real, inlined, three};
+use crate::simd::{Real, three};
 use crate::texture::Footprint;
 use crate::view::View;
 
 /// What one triangle shows at the centre of one pixel, in each lane.
-pub struct Fragment<'a, R: Real, P = <R as Real>::Picker> {
+pub struct Fragment<'a, R: Real> {
     /// The centre of the pixel.
     pub pixel: [R; 2],
     /// The perspective-correct weights of the second and third corner.
     pub barycentric: [R; 2],
     pub(crate) triangles: &'a Triangles<R>,
-    pub(super) picker: P,
+    pub(super) picker: R::Picker,
     view: &'a View,
     /// One over the sum of the corners' weights.
     per_weight: R,
@@ -25,22 +25,11 @@ pub struct Fragment<'a, R: Real, P = <R as Real>::Picker> {
     footprint: Cell<Option<(usize, Footprint<R>)>>,
 }
 
-impl<'a, R: Real, P: Pick<R>> Fragment<'a, R, P> {
+impl<'a, R: Real> Fragment<'a, R> {
     /// The fragment at `pixel` of the triangle that `picker` names.
     #[inline(always)]
-    pub fn new(view: &'a View, triangles: &'a Triangles<R>, picker: P, pixel: [R; 2]) -> Self {
-        Self::along(view, triangles, picker, view.ray(pixel), pixel)
-    }
-
-    /// The same, given the pixel's [`View::ray`].
-    #[inline(always)]
-    pub fn along(
-        view: &'a View,
-        triangles: &'a Triangles<R>,
-        picker: P,
-        [x, y]: [R; 2],
-        pixel: [R; 2],
-    ) -> Self {
+    pub fn new(view: &'a View, triangles: &'a Triangles<R>, picker: R::Picker, pixel: [R; 2]) -> Self {
+        let [x, y] = view.ray(pixel);
         // A triangle may cover a sample and yet miss the centre. Then it is shaded at its edge, not beyond.
         let [first, second, third] = three(
             #[inline(always)]
@@ -96,7 +85,16 @@ impl<'a, R: Real, P: Pick<R>> Fragment<'a, R, P> {
     /// The unit normal that the corners give.
     #[inline(always)]
     pub fn smooth_normal(&self) -> V3<R> {
-        self.interpolate(&self.triangles.normal).normalize()
+        self.summed_normal().normalize()
+    }
+
+    /// The same, of any length.
+    #[inline(always)]
+    pub(super) fn summed_normal(&self) -> V3<R> {
+        match self.triangles.are_planes {
+            true => self.triangles.normal_planes.pick(self.picker).at(self.view.ray(self.pixel)),
+            false => self.interpolate(&self.triangles.normal),
+        }
     }
 
     /// The unit normal that a map gives, if there is one.
@@ -138,22 +136,16 @@ impl<'a, R: Real, P: Pick<R>> Fragment<'a, R, P> {
         })
     }
 
-    /// The steps to the pixel's neighbours are derivatives, by the quotient rule, so those need not be shaded or even
-    /// lie on the triangle.
     #[inline(always)]
     pub(super) fn footprint_in(&self, set: usize) -> Footprint<R> {
         let (picker, uvs, [second, third]) = (self.picker, &self.triangles.uvs[set], self.barycentric);
+        if self.triangles.are_planes {
+            return self.triangles.uv_planes.pick(picker).footprint(self.view, self.view.ray(self.pixel));
+        }
         let from_first = (uvs.to_second.pick(picker) * second).plus_scaled(uvs.to_third.pick(picker), third);
-        let step = inlined(
-            #[inline(always)]
-            |axis: usize| {
-                let sums = self.triangles.uv_steps[set][axis].pick(picker);
-                let step = sums.plus_scaled(from_first, -sums.z) * self.per_weight;
-                [step.x, step.y]
-            },
-        );
-        let at = uvs.first.pick(picker) + from_first;
-        Footprint { at: [at.x, at.y], across: step(0), down: step(1) }
+        let (first, [across, down]) = (uvs.first.pick(picker), &self.triangles.uv_steps[set]);
+        let steps = [across.pick(picker), down.pick(picker)];
+        Footprint::of_quotient([first.x, first.y], from_first, steps, [self.per_weight; 2])
     }
 
     /// The filtered value of a map.

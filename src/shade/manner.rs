@@ -21,6 +21,17 @@ pub enum Manner<'a> {
     General,
 }
 
+impl Manner<'_> {
+    /// Whether a one-sample tile can be shaded block by block, with no weights.
+    pub fn suits_blocks(&self) -> bool {
+        match self {
+            Self::Plain => true,
+            Self::Bare(bare) => bare.has_planes(),
+            Self::General => false,
+        }
+    }
+}
+
 impl<'a> Shader<'a> {
     /// How a draw is shaded.
     pub fn manner(&'a self, placed: &Placed) -> Manner<'a> {

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-use super::{Incoming, Shader};
+use super::{Incoming, Manner, Planes, Shader, UvPlanes};
 use crate::geometry::Placed;
 use crate::math::{V3, normal_matrix, srgb_byte, v3};
 use crate::options::{Gamma, Mode};
@@ -46,6 +46,10 @@ pub struct Triangles<R> {
     /// For `gouraud`: the [`Incoming`] light at the corners, in x and y. If there are shadows, that of the lights which
     /// they do not darken is in the second.
     pub(super) light: [Varying<R>; 2],
+    /// Whether the next two stand for the normals and for the texture coordinates of the base colour.
+    pub(crate) are_planes: bool,
+    pub(crate) normal_planes: Planes<R>,
+    pub(crate) uv_planes: UvPlanes<R>,
     /// Whether they are triangles, not lines or points.
     pub(super) have_faces: bool,
     pub(super) has_normals: bool,
@@ -76,6 +80,9 @@ impl<R: Real> Triangles<R> {
             color: nothing,
             alpha: nothing,
             light: [nothing; 2],
+            are_planes: false,
+            normal_planes: Planes { terms: [zero; 3] },
+            uv_planes: UvPlanes { first: [zero.x; 2], sums: Planes { terms: [zero; 3] } },
             have_faces: false,
             has_normals: false,
             has_tangents: false,
@@ -89,7 +96,8 @@ impl<R: Real> Triangles<R> {
 
     /// Gets ready for the primitives of another draw.
     #[inline(always)]
-    pub fn start_draw(&mut self, placed: &Placed) {
+    pub fn start_draw(&mut self, placed: &Placed, manner: Manner) {
+        self.are_planes = matches!(manner, Manner::Bare(bare) if bare.has_planes());
         self.scale = (placed.to_view.x_axis.length()
             + placed.to_view.y_axis.length()
             + placed.to_view.z_axis.length()) as f32
@@ -109,7 +117,7 @@ impl<R: Real> Triangles<R> {
 
     #[inline(always)]
     fn load_now(&mut self, shader: &Shader, placed: &Placed, ids: &[u32]) {
-        let (stage, like) = (shader.pass.stage, self.handedness);
+        let (stage, view, like) = (shader.pass.stage, shader.pass.view, self.handedness);
         let (surface, (mesh, derived)) = (stage.surface_of(placed.draw), stage.mesh_of(placed.draw));
         let places = placed.places(like, ids);
         let corners = Placed::corners_in::<R>(placed.corners, places);
@@ -117,9 +125,13 @@ impl<R: Real> Triangles<R> {
         self.position = Varying::new([points[0].0, points[1].0, points[2].0]);
         let rays = three(
             #[inline(always)]
-            |k| v3(points[k].0.x, points[k].0.y, shader.pass.view.divisor(points[k])),
+            |k| {
+                // A pixel may lie far outside a sliver, but not outside the one that was rasterized.
+                let point = if self.are_planes { view.snapped(points[k]) } else { points[k] };
+                v3(point.0.x, point.0.y, view.divisor(point))
+            },
         );
-        let side = self.weigh_corners(rays, placed);
+        let (side, weights) = self.weigh_corners(rays, placed);
         let side = if self.is_two_sided { side } else { side.abs() };
 
         let source = Source { placed, places, corners };
@@ -128,6 +140,9 @@ impl<R: Real> Triangles<R> {
         if stage.look.is_lit() || stage.look.mode == Mode::Normals {
             let normals = self.corner_normals(&source, &mesh.normals, side);
             self.normal = Varying::new(normals);
+            if self.are_planes {
+                self.normal_planes = Planes::weighing(self.normal, weights);
+            }
             if stage.look.mode == Mode::Gouraud {
                 self.light_corners(
                     shader,
@@ -146,7 +161,12 @@ impl<R: Real> Triangles<R> {
                 #[inline(always)]
                 |k| v3(uvs[k][0], uvs[k][1], like.splat(0.0)),
             ));
-            self.uv_steps[set] = self.steps(&self.uvs[set], shader.pass.view.per_focal);
+            match self.are_planes {
+                true if surface.map(Slot::BaseColor).is_some_and(|map| map.uv_set == set) => {
+                    self.uv_planes = UvPlanes::weighing(self.uvs[set], weights)
+                }
+                _ => self.uv_steps[set] = self.steps(&self.uvs[set], view.per_focal),
+            }
         }
 
         let tangents = if mesh.tangents.is_empty() { &derived.tangents } else { &mesh.tangents };
@@ -201,20 +221,22 @@ impl<R: Real> Triangles<R> {
     /// A pixel's ray is a sum of the corners' rays, and the shares in that sum are the perspective-correct
     /// barycentrics (Olano and Greer). Cramer's rule gives each as a dot product, with no need to clip first.
     ///
-    /// Returns 1 for a front face and -1 for a back face.
+    /// Returns 1 for a front face and -1 for a back face, and the weights as [`Planes::weighing`] takes them.
     #[inline(always)]
-    fn weigh_corners(&mut self, [a, b, c]: [V3<R>; 3], placed: &Placed) -> R {
+    fn weigh_corners(&mut self, [a, b, c]: [V3<R>; 3], placed: &Placed) -> (R, [V3<R>; 3]) {
         let one = a.x.splat(1.0);
         if placed.draw.shape != Shape::Triangles {
             let across = V3 { z: a.x.splat(0.0), ..a.cross(b - a) };
             self.weights = [b.cross(across), across.cross(a), V3::grey(across.z)];
-            return one;
+            return (one, self.weights);
         }
         // The edges are short beside the rays, and crossing with them loses far fewer digits.
         let (whole, second, third) = ((b - a).cross(c - a), (c - a).cross(a), a.cross(b - a));
         let sign = R::select(whole.dot(a).below(0.0), -one, one);
         self.weights = [(whole - second - third) * sign, second * sign, third * sign];
-        if placed.mirrored { -sign } else { sign }
+        // So scaled, they add up to one over the depth, however small the triangle.
+        let scale = if self.are_planes { sign / whole.dot(a).abs().at_least(1e-36) } else { sign };
+        (if placed.mirrored { -sign } else { sign }, [whole * scale, second * scale, third * scale])
     }
 
     /// See [`Triangles::uv_steps`].

@@ -19,11 +19,13 @@ use fearless_simd::Level;
 pub use fearless_simd::Simd;
 
 pub use columns::Columns;
-pub use gather::prefetch;
+pub use gather::{FourPlanes, gather_planes, planes_at, prefetch};
 pub use real::{Int, Mask, Operand, Pick, Real};
-pub use shuffle::{append_where, columns_of, interleave_four, list_by_lane, rows_of_blocks, store_where};
+pub use shuffle::{
+    append_where, columns_of, interleave_four, list_by_lane, rows_of, rows_of_blocks, store_where,
+};
 pub use wide::{LANES, Lanes, Wide, WideInt, WideMask, cross_shifted, set_bits};
-pub use widest::{OneLaneEach, Vectors, Widest};
+pub use widest::{Vectors, Widest};
 
 use crate::{Error, Result};
 

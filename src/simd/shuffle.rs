@@ -217,17 +217,40 @@ pub fn columns_of<S: Simd>(quarters: [Wide<S>; 4]) -> [Wide<S>; 4] {
     [x, y, z, w]
 }
 
-/// The columns of the rows that `row` gives for each lane. No number has to leave its group of four lanes.
+/// The columns of the rows that `row` gives for each lane.
 #[inline(always)]
 pub(super) fn transposed<S: Simd>(mut row: impl FnMut(usize) -> f32x4<S>) -> [Wide<S>; 4] {
-    let mut every_fourth = super::inlined(
+    transposed_in_fours(
         #[inline(always)]
-        |lane: usize| row(lane).combine(row(lane + 4)).combine(row(lane + 8).combine(row(lane + 12))),
-    );
-    let ([a, b], [c, d]) =
-        (zip_in_fours(every_fourth(0), every_fourth(2)), zip_in_fours(every_fourth(1), every_fourth(3)));
+        |lane| every_fourth(lane, &mut row),
+    )
+}
+
+/// The rows of a lane and of every fourth after it, side by side.
+#[inline(always)]
+pub(super) fn every_fourth<S: Simd>(lane: usize, row: &mut impl FnMut(usize) -> f32x4<S>) -> Wide<S> {
+    row(lane).combine(row(lane + 4)).combine(row(lane + 8).combine(row(lane + 12)))
+}
+
+/// Swaps rows and columns within each group of four lanes of four vectors, which is quicker than across them.
+#[inline(always)]
+pub(super) fn transposed_in_fours<S: Simd>(mut vector: impl FnMut(usize) -> Wide<S>) -> [Wide<S>; 4] {
+    let ([a, b], [c, d]) = (zip_in_fours(vector(0), vector(2)), zip_in_fours(vector(1), vector(3)));
     let ([x, y], [z, w]) = (zip_in_fours(a, c), zip_in_fours(b, d));
     [x, y, z, w]
+}
+
+/// The four numbers of each lane, side by side.
+#[inline(always)]
+pub fn rows_of<S: Simd>(columns: [Wide<S>; 4]) -> impl Fn(usize) -> [f32; 4] {
+    let rows = transposed_in_fours(
+        #[inline(always)]
+        |k| columns[k],
+    );
+    super::inlined(
+        #[inline(always)]
+        move |lane: usize| rows[lane % 4].as_slice().as_chunks().0[lane / 4 % 4],
+    )
 }
 
 /// Interleaves each group of four lanes with the other vector's.

@@ -8,7 +8,7 @@ use fearless_simd::{Avx2, Avx512, Sse4_2};
 
 use super::called::Called;
 use super::shuffle::Picker;
-use super::{Int, LANES, Lanes, Pick, Real, Simd, Wide, WideInt};
+use super::{Int, LANES, Lanes, Real, Simd, Wide, WideInt};
 
 /// A [`Real`] that is made of whole vectors.
 pub trait Vectors<S: Simd>: Real {
@@ -16,24 +16,27 @@ pub trait Vectors<S: Simd>: Real {
     const COUNT: usize;
     /// The value whose vectors `part` gives.
     fn join(part: impl FnMut(usize) -> Wide<S>) -> Self;
+    /// The same for several values.
+    #[inline(always)]
+    fn join_all<const N: usize>(mut parts: impl FnMut(usize) -> [Wide<S>; N]) -> [Self; N] {
+        let first = parts(0);
+        let parts = [first, if Self::COUNT == 1 { first } else { parts(1) }];
+        let mut values = [Self::join(
+            #[inline(always)]
+            |part| parts[part][0],
+        ); N];
+        for (k, value) in values.iter_mut().enumerate() {
+            *value = Self::join(
+                #[inline(always)]
+                |part| parts[part][k],
+            );
+        }
+        values
+    }
     /// One of its vectors.
     fn part(self, index: usize) -> Wide<S>;
     /// The picker with the lane numbers that `part` gives. From one lane to the next they go up by at most one.
     fn picker(part: impl FnMut(usize) -> WideInt<S>) -> Self::Picker;
-}
-
-/// Picks one lane for the whole of each vector. That is a plain load, and much quicker than a [`Real::Picker`].
-#[derive(Clone, Copy)]
-pub struct OneLaneEach<S>(pub S, pub [usize; 2]);
-
-impl<S: Simd, R: Vectors<S>> Pick<R> for OneLaneEach<S> {
-    #[inline(always)]
-    fn out_of(self, source: &R) -> R {
-        R::join(
-            #[inline(always)]
-            |part| self.0.real(source.lane(self.1[part])),
-        )
-    }
 }
 
 /// An instruction set, with the type in which it runs long formulas best.

@@ -1,144 +1,161 @@
-//! Shades a one-sample tile of simple surfaces block by block. Each triangle notes its attributes in its share of
-//! each block, and whole blocks are then lit, whatever triangles they are made of.
+//! Shades a one-sample tile of simple surfaces block by block, straight from the z-buffer. Each primitive that has won
+//! a pixel goes into a [`Table`], and each pixel looks its own up. So a block costs the same however many share it.
 
 use fearless_simd::prelude::*;
 
 use super::canvas::Canvas;
-use super::groups::{each_its_own, for_each_batch};
-use super::places::for_each_several;
-use crate::raster::{BLOCKS, Batch, Fragments, Lattice, Share, Tile};
-use crate::shade::{Bare, Fragment, GBuffer, Manner, Room, Shader, Triangles};
-use crate::simd::{Lanes, OneLaneEach, Vectors, WideMask, Widest, inlined, run_with, vectorized};
+use super::groups::{by_draw, each_its_own, prefetch_normals};
+use super::table::Table;
+use super::waiting::Waiting;
+use crate::geometry::Placed;
+use crate::raster::{Lattice, Tile, Visibility, Win};
+use crate::shade::{Bare, Manner, Room, Shader, Triangles};
+use crate::simd::{Lanes, Vectors, Widest, run_with, vectorized};
 
-/// Shades the shares of primitives none of which is [`Manner::General`].
-pub fn shade_blocks(
-    shader: &Shader,
-    tile: Tile,
-    shares: &Fragments,
-    buffer: &mut GBuffer,
-    canvas: &mut Canvas,
-) {
-    vectorized!(simd => {
-        let mut rays = Lattice::default();
-        rays.fill(simd, tile, #[inline(always)] |centres| shader.pass.view.ray(centres));
-        Job { simd, shader, tile, rays: &rays, buffer, canvas, noted: [0; BLOCKS] }.shade(shares)
-    });
+/// The memory that it takes.
+#[derive(Default)]
+pub struct Blocks {
+    table: Table,
+    waiting: Box<Waiting>,
+    /// The slots of one draw that have won, and their ids.
+    winners: [Vec<u32>; 2],
+    rays: Lattice,
+}
+
+impl Blocks {
+    /// The table of a tile with more slots would not stay in the cache.
+    pub const MOST_SLOTS: usize = 1 << 14;
+
+    /// Shades a tile all of whose draws [suit it](Manner::suits_blocks).
+    pub fn shade(&mut self, shader: &Shader, tile: Tile, visibility: &Visibility, canvas: &mut Canvas) {
+        self.table.reserve(visibility.ids().len());
+        vectorized!(simd => {
+            self.rays.fill(simd, tile, #[inline(always)] |centres| shader.pass.view.ray(centres));
+            Job { simd, shader, visibility, memory: self, canvas }.shade()
+        });
+    }
 }
 
 struct Job<'a, S> {
     simd: S,
     shader: &'a Shader<'a>,
-    tile: Tile,
-    rays: &'a Lattice,
-    buffer: &'a mut GBuffer,
+    visibility: &'a Visibility,
+    memory: &'a mut Blocks,
     canvas: &'a mut Canvas,
-    /// For each block, a bit for each pixel that waits to be lit.
-    noted: [i32; BLOCKS],
 }
 
 impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S> {
     #[inline(always)]
-    fn shade(&mut self, shares: &Fragments) {
-        let (shader, like) = (self.shader, self.simd.count_up());
-        let (mut waiting, mut room) = (None::<Bare>, Room::new(like));
-        for_each_batch(
-            like,
-            shader,
-            shares,
-            #[inline(always)]
-            |surface, manner, triangles, batch| {
-                let Manner::Bare(bare) = manner else {
-                    let colors = shader.plain_color(surface, &each_its_own(self.simd, shader, triangles));
-                    return self.fill(batch, &Canvas::opaque_bytes(shader, [like; 2], colors));
-                };
-                if let Some(other) = waiting.replace(bare).filter(|other| !other.is_like(&bare)) {
-                    self.light(other, &mut room);
+    fn shade(&mut self) {
+        let (shader, like, mut wins) = (self.shader, self.simd.count_up(), self.visibility.wins());
+        let (mut triangles, mut room) = (Triangles::new(like), Room::new(like));
+        let (mut unlit, mut end) = (None::<Bare>, 1);
+        for (placed, ids) in by_draw(shader.pass, &self.visibility.ids()[1..]) {
+            let (manner, slots) = (shader.manner(&placed), end..end + ids.len() as i32);
+            end = slots.end;
+            let own = wins.split_off(..wins.partition_point(|win| win.slot < end)).unwrap_or_default();
+            self.enter(&placed, manner, own, &mut triangles);
+            // Instances share a surface, and are lit together.
+            if let Some(bare) =
+                unlit.take_if(|unlit| !matches!(manner, Manner::Bare(bare) if bare.is_like(unlit)))
+            {
+                self.light(bare, &mut room);
+            }
+            match manner {
+                Manner::Bare(bare) => {
+                    self.memory.waiting.add(slots, own);
+                    unlit = Some(bare);
                 }
-                self.note(bare, triangles, batch);
-            },
-        );
-        if let Some(bare) = waiting {
+                _ => self.fill(own),
+            }
+        }
+        if let Some(bare) = unlit {
             self.light(bare, &mut room);
         }
     }
 
-    /// Gives each share the bytes of its triangle.
+    /// Puts the primitives of one draw that have won into the table.
     #[inline(always)]
-    fn fill(&mut self, batch: &Batch, bytes: &R) {
-        for share in batch.shares() {
-            let (bytes, mask) =
-                (self.simd.real(bytes.lane(share.primitive)), mask_of(self.simd, share.pixels));
-            self.canvas.put_block(share.block, mask, bytes);
+    fn enter(&mut self, placed: &Placed, manner: Manner, wins: &[Win], triangles: &mut Triangles<R>) {
+        let (shader, Blocks { table, winners: [slots, ids], .. }) = (self.shader, &mut *self.memory);
+        list_winners(wins, slots);
+        ids.clear();
+        ids.extend(slots.iter().map(|&slot| self.visibility.ids()[slot as usize]));
+        triangles.start_draw(placed, manner);
+        for (index, slots) in slots.chunks(R::LANES).enumerate() {
+            let (ids, coming) = ids[index * R::LANES..].split_at(slots.len());
+            triangles.load(shader, placed, ids);
+            prefetch_normals(placed, coming, R::LANES);
+            if let Manner::Bare(bare) = manner {
+                table.set_normals(slots, &triangles.normal_planes);
+                if bare.has_map() {
+                    table.set_uvs(slots, &triangles.uv_planes);
+                }
+            } else {
+                let surface = shader.pass.stage.surface_of(placed.draw);
+                let colors = shader.plain_color(surface, &each_its_own(self.simd, shader, triangles));
+                table.set_bytes(slots, &Canvas::opaque_bytes(shader, [colors.x; 2], colors));
+            }
         }
     }
 
+    /// Gives plain primitives the pixels that they have kept.
     #[inline(always)]
-    fn note(&mut self, bare: Bare, triangles: &Triangles<R>, batch: &Batch) {
-        let Self { simd, shader, tile, rays, .. } = *self;
-        let (view, buffer, noted) = (shader.pass.view, &mut *self.buffer, &mut self.noted);
-        let note_all = inlined(
-            #[inline(always)]
-            move |bare: Bare| {
-                let mut shares = batch.shares();
-                while let Some(first) = shares.next() {
-                    let last: Share = if R::COUNT == 1 { first } else { shares.next().unwrap_or(first) };
-                    let blocks = [first.block, last.block];
-                    let picker = OneLaneEach(simd, [first.primitive, last.primitive]);
-                    let (ray, centres) = (rays.at(simd, blocks), tile.centres_of(simd, blocks));
-                    let masks = [mask_of(simd, first.pixels), mask_of(simd, last.pixels)];
-                    bare.note(
-                        buffer,
-                        (blocks, Some(masks)),
-                        &Fragment::along(view, triangles, picker, ray, centres),
-                    );
-                    for share in &[first, last][..R::COUNT] {
-                        noted[usize::from(share.block)] |= i32::from(share.pixels);
-                    }
-                }
-            },
-        );
+    fn fill(&mut self, wins: &[Win]) {
+        let (simd, owners, table) = (self.simd, self.visibility.owners(), &self.memory.table);
+        let canvas = &mut *self.canvas;
         run_with(
             simd,
             #[inline(always)]
-            move || bare.as_constant(note_all),
+            move || {
+                let (pixels, bytes) = (canvas.blocks(), table.bytes());
+                for &Win { slot, block } in wins {
+                    let kept = simd.ints(&owners[usize::from(block)].0).simd_eq(slot);
+                    pixels.put(block, kept, simd.real(bytes[slot as usize]));
+                }
+            },
         );
     }
 
     /// Lights the pixels that wait for it.
     #[inline(always)]
     fn light(&mut self, bare: Bare, room: &mut Room<R>) {
-        let Self { simd, shader, rays, .. } = *self;
-        let (buffer, canvas, noted) = (&*self.buffer, &mut *self.canvas, &self.noted);
-        let light_all = inlined(
-            #[inline(always)]
-            move |places: &[[u8; 2]]| {
-                for (index, &place) in places.iter().enumerate() {
-                    room.aim(index, shader.pass.view, rays.at(simd, place));
-                }
-                bare.light(simd, buffer, places, room);
-                for (index, place) in places.iter().enumerate() {
-                    let color = room.color(index);
-                    let bytes = Canvas::opaque_bytes(shader, [color.x; 2], color);
-                    for (part, &block) in place[..R::COUNT].iter().enumerate() {
-                        canvas.put_block(
-                            block,
-                            mask_of(simd, noted[usize::from(block)] as u16),
-                            bytes.part(part),
-                        );
-                    }
-                }
-            },
-        );
+        let (simd, shader, Blocks { table, waiting, rays, .. }) = (self.simd, self.shader, &mut *self.memory);
+        let (canvas, owners) = (&mut *self.canvas, self.visibility.owners());
         run_with(
             simd,
             #[inline(always)]
-            move || for_each_several::<S, R>(simd, noted, light_all),
+            move || {
+                waiting.for_each_several::<S, R>(
+                    simd,
+                    owners,
+                    #[inline(always)]
+                    |blocks| {
+                        table.look_up(simd, blocks, (shader.pass.view, rays), bare.has_map(), room);
+                        bare.light(room, blocks.places.len());
+                        let pixels = canvas.blocks();
+                        for (index, place) in blocks.places.iter().enumerate() {
+                            let color = room.color(index);
+                            let bytes = Canvas::opaque_bytes(shader, [color.x; 2], color);
+                            for (part, &block) in place[..R::COUNT].iter().enumerate() {
+                                pixels.put(block, blocks.waiting(simd, block), bytes.part(part));
+                            }
+                        }
+                    },
+                )
+            },
         );
-        self.noted = [0; BLOCKS];
     }
 }
 
-#[inline(always)]
-fn mask_of<S: Simd>(simd: S, pixels: u16) -> WideMask<S> {
-    WideMask::from_bitmask(simd, pixels.into())
+/// Lists the slot of each stretch of wins.
+#[inline(never)]
+fn list_winners(wins: &[Win], slots: &mut Vec<u32>) {
+    slots.resize(wins.len(), 0);
+    let (list, mut count, mut last) = (&mut slots[..], 0, 0);
+    for &Win { slot, .. } in wins {
+        list[count] = slot as u32;
+        (count, last) = (count + usize::from(slot != last), slot);
+    }
+    slots.truncate(count);
 }

@@ -10,7 +10,7 @@ use super::rgba::rows;
 use crate::math::V3;
 use crate::raster::{Block, Fragments, PIXELS, Packet, Pixels, Tile};
 use crate::shade::{Paint, Rgba, Shader};
-use crate::simd::{Int, LANES, Real, Vectors, Wide, WideMask, Widest, set_bits, store_where, vectorized};
+use crate::simd::{Int, LANES, Real, Vectors, Widest, set_bits, vectorized};
 
 const OPAQUE: u32 = 0xff << 24;
 
@@ -111,10 +111,10 @@ impl Canvas {
         }
     }
 
-    /// Takes some pixels of a block, as [`Canvas::opaque_bytes`] gives them.
+    /// The bytes, to be written block by block.
     #[inline(always)]
-    pub fn put_block<S: Simd>(&mut self, block: u8, pixels: WideMask<S>, bytes: Wide<S>) {
-        store_where(pixels, bytes, bytemuck::cast_mut(&mut self.bytes.blocks()[usize::from(block)]));
+    pub fn blocks(&mut self) -> &mut Pixels<i32> {
+        &mut self.bytes
     }
 
     /// Adds opaque fragments, a packet for each vector, to the sums of their pixels.

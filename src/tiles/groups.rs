@@ -1,6 +1,6 @@
 //! Walks a tile's fragments: each batch's triangles are set up once, and then its pixels are taken a vector at a time.
 
-use crate::geometry::Placed;
+use crate::geometry::{Pass, Placed};
 use crate::prepare::Surface;
 use crate::raster::{Batch, Fragments, Packet, Tile};
 use crate::shade::{Fragment, Manner, Shader, Triangles};
@@ -50,6 +50,15 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Group<S, R> {
     }
 }
 
+/// Cuts a list of ids wherever their draw changes.
+pub fn by_draw<'a>(pass: Pass<'a>, mut ids: &'a [u32]) -> impl Iterator<Item = (Placed<'a>, &'a [u32])> {
+    std::iter::from_fn(move || {
+        let placed = Placed::new(pass, pass.stage.draw_of(*ids.first()?));
+        let own = ids.split_off(..placed.draw.leading(ids))?;
+        Some((placed, own))
+    })
+}
+
 /// Sets up each batch's triangles, and visits it.
 #[inline(always)]
 pub fn for_each_batch<'a, R: Real>(
@@ -66,15 +75,13 @@ pub fn for_each_batch<'a, R: Real>(
     for batch in fragments.batches(stage, R::LANES) {
         if current.as_ref().is_none_or(|(draw, ..)| *draw != batch.draw) {
             let placed = Placed::new(shader.pass, batch.draw);
-            triangles.start_draw(&placed);
             let manner = shader.manner(&placed);
+            triangles.start_draw(&placed, manner);
             current = Some((batch.draw, placed, manner));
         }
         let Some((_, placed, manner)) = &current else { continue };
         triangles.load(shader, placed, batch.ids);
-        if placed.is_large() {
-            prefetch_normals(placed, batch.coming());
-        }
+        prefetch_normals(placed, batch.coming(), R::LANES);
         visit(stage.surface_of(placed.draw), *manner, &triangles, &batch);
     }
 }
@@ -94,10 +101,10 @@ pub fn each_its_own<'a, S: Widest<Real = R>, R: Vectors<S>>(
     Fragment::new(shader.pass.view, triangles, picker, [numbers; 2])
 }
 
-/// Positions are still in the cache from the rasterizer, and normals are not.
-fn prefetch_normals(placed: &Placed, ids: &[u32]) {
-    let normals = &placed.pass.stage.mesh_of(placed.draw).0.normals;
-    if normals.is_empty() {
+/// Asks for the normals of the first `count` of `ids`. Positions are still in the cache from the rasterizer.
+pub fn prefetch_normals(placed: &Placed, ids: &[u32], count: usize) {
+    let (normals, ids) = (&placed.pass.stage.mesh_of(placed.draw).0.normals, &ids[..count.min(ids.len())]);
+    if normals.is_empty() || !placed.is_large() {
         return;
     }
     let table = normals

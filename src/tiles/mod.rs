@@ -12,6 +12,8 @@ mod queue;
 mod rgba;
 mod schedule;
 mod shading;
+mod table;
+mod waiting;
 mod worker;
 
 use std::sync::atomic::{AtomicBool, Ordering};

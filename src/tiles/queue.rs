@@ -48,9 +48,9 @@ impl Queue {
         if self.waiting.count() == 0 {
             return false;
         }
-        if visibility.blocks_won() >= self.looked_at + WORTH_A_LOOK {
+        if visibility.wins().len() >= self.looked_at + WORTH_A_LOOK {
             self.pyramid.update(visibility);
-            self.looked_at = visibility.blocks_won();
+            self.looked_at = visibility.wins().len();
         }
         vectorized!(simd => {
             let limit = self.next_limit();

@@ -6,8 +6,8 @@ use super::layers::Layers;
 use crate::math::V3;
 use crate::prepare::Surface;
 use crate::raster::{Batch, Fragments, Tile};
-use crate::shade::{Bare, Fragment, GBuffer, Manner, Model, Paint, Room, Shader, Triangles};
-use crate::simd::{SEVERAL, Several, Vectors, Widest, run_with, vectorized};
+use crate::shade::{Bare, Fragment, Manner, Model, Paint, Room, Shader, Triangles};
+use crate::simd::{SEVERAL, Vectors, Widest, run_with, vectorized};
 
 /// Where shaded fragments go.
 pub enum Target<'a> {
@@ -16,14 +16,8 @@ pub enum Target<'a> {
 }
 
 /// Shades fragments.
-pub fn shade(
-    shader: &Shader,
-    tile: Tile,
-    fragments: &Fragments,
-    buffer: &mut Option<GBuffer>,
-    mut target: Target,
-) {
-    vectorized!(simd => shade_batches(simd, shader, tile, fragments, buffer, &mut target));
+pub fn shade(shader: &Shader, tile: Tile, fragments: &Fragments, mut target: Target) {
+    vectorized!(simd => shade_batches(simd, shader, tile, fragments, &mut target));
     if let Target::Canvas(canvas) = target {
         canvas.unpack(fragments);
     }
@@ -35,7 +29,6 @@ fn shade_batches<S: Widest<Real = R>, R: Vectors<S>>(
     shader: &Shader,
     tile: Tile,
     fragments: &Fragments,
-    buffer: &mut Option<GBuffer>,
     target: &mut Target,
 ) {
     if fragments.count() == 0 {
@@ -64,9 +57,7 @@ fn shade_batches<S: Widest<Real = R>, R: Vectors<S>>(
                         #[inline(always)]
                         |group, paint| paint.color = plain.pick(group.picker),
                     ),
-                    Manner::Bare(bare) => {
-                        job.paint_bare(bare, first, paints, buffer.get_or_insert_default(), &mut room)
-                    }
+                    Manner::Bare(bare) => job.paint_bare(bare, first, paints, &mut room),
                     Manner::General => job.paint(first, paints),
                 }
                 match target {
@@ -165,29 +156,15 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S, R> {
         }
     }
 
-    /// Each vector of fragments takes the place of a block in the buffer.
     #[inline(always)]
-    fn paint_bare(
-        &self,
-        bare: Bare,
-        first: usize,
-        paints: &mut [Paint<R>],
-        buffer: &mut GBuffer,
-        room: &mut Room<R>,
-    ) {
-        let (view, mut places) = (self.shader.pass.view, Several::new());
+    fn paint_bare(&self, bare: Bare, first: usize, paints: &mut [Paint<R>], room: &mut Room<R>) {
         self.each(
             first,
             paints,
             #[inline(always)]
-            |group, _| {
-                let place = [2 * places.len() as u8, 2 * places.len() as u8 + 1];
-                bare.note(buffer, (place, None), &self.fragment(group));
-                room.aim(places.len(), view, view.ray(group.centres));
-                places.push(place);
-            },
+            |group, _| bare.note(room, (group.first - first) / R::LANES, &self.fragment(group)),
         );
-        bare.light(self.simd, buffer, &places, room);
+        bare.light(room, paints.len());
         for (index, paint) in paints.iter_mut().enumerate() {
             paint.color = room.color(index);
         }

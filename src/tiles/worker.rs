@@ -1,17 +1,18 @@
 //! One tile from its list of primitives to its finished pixels.
 
-use super::blocks::shade_blocks;
+use super::blocks::Blocks;
 use super::canvas::{Canvas, Keeping};
 use super::cut_out::cut_out;
+use super::groups::by_draw;
 use super::layers::Layers;
 use super::queue::Queue;
 use super::schedule::Window;
 use super::shading::{Target, shade};
-use crate::geometry::{Bins, List, Pass, Placed, Purpose};
+use crate::geometry::{Bins, List, Purpose};
 use crate::options::Mode;
 use crate::prepare::Opacity;
 use crate::raster::{Fragments, Ink, Scratch, Tile, Visibility};
-use crate::shade::{GBuffer, Manner, Shader};
+use crate::shade::Shader;
 use crate::simd::{Lanes, Real, vectorized};
 
 /// Cut-outs enter the z-buffer this many at a time, so that the first can hide the later ones unshaded.
@@ -27,9 +28,9 @@ pub struct Worker {
     pub(super) visibility: Visibility,
     pub(super) fragments: Fragments,
     scratch: Box<Scratch>,
-    /// Whether no draw in the z-buffer is [`Manner::General`].
+    /// Whether no draw in the z-buffer needs its fragments packed.
     is_simple: bool,
-    buffer: Option<GBuffer>,
+    blocks: Blocks,
     layers: Layers,
     ink: Ink,
     canvas: Canvas,
@@ -58,7 +59,7 @@ impl Worker {
         let (has_layers, has_ink) = (self.fragments.count() > 0, !self.ink.coverage.is_empty());
         if has_layers {
             self.layers.clear();
-            shade(shader, tile, &self.fragments, &mut self.buffer, Target::Layers(&mut self.layers));
+            shade(shader, tile, &self.fragments, Target::Layers(&mut self.layers));
         }
 
         // In a line drawing, surfaces are blank paper, which shows only against a sky or a ground.
@@ -71,28 +72,25 @@ impl Worker {
             () => Keeping::Sums,
         };
         self.canvas.start(shader, tile, keeping, plain);
-        if !has_primitives || is_blank {
-            self.fragments.clear();
-        } else if keeping == Keeping::Bytes && self.suits_blocks(shader) {
-            self.visibility.collect_shares(&mut self.fragments);
-            let buffer = self.buffer.get_or_insert_default();
-            shade_blocks(shader, tile, &self.fragments, buffer, &mut self.canvas);
-        } else {
+        let is_shaded = has_primitives && !is_blank && !self.visibility.wins().is_empty();
+        if is_shaded && keeping == Keeping::Bytes && self.suits_blocks(shader) {
+            self.blocks.shade(shader, tile, &self.visibility, &mut self.canvas);
+        } else if is_shaded {
             self.visibility.collect(&mut self.fragments);
-            shade(shader, tile, &self.fragments, &mut self.buffer, Target::Canvas(&mut self.canvas));
+            shade(shader, tile, &self.fragments, Target::Canvas(&mut self.canvas));
         }
         if has_layers {
             self.layers.blend_onto(self.canvas.samples_mut(), pass.samples);
         }
         self.canvas.resolve(shader, &self.ink, &mut window);
-        self.fragments.count() > 0
+        is_shaded
             || has_layers && self.layers.show()
             || self.ink.coverage.iter().any(|block| block.0 != [0.0; 16])
     }
 
-    /// Whether a tile whose pixels have one fragment each can be shaded block by block, and gains by it.
+    /// Whether a tile whose pixels have one fragment each can be shaded block by block.
     fn suits_blocks(&self, shader: &Shader) -> bool {
-        self.is_simple && !shader.dithers() && !self.visibility.is_speckled()
+        self.is_simple && !shader.dithers() && self.visibility.ids().len() <= Blocks::MOST_SLOTS
     }
 
     /// Draws a tile of the z-buffer.
@@ -132,7 +130,7 @@ impl Worker {
         let pass = shader.pass;
         for (placed, ids) in by_draw(pass, &self.ids) {
             let surface = pass.stage.surface_of(placed.draw);
-            self.is_simple &= !matches!(shader.manner(&placed), Manner::General);
+            self.is_simple &= shader.manner(&placed).suits_blocks();
             if surface.opacity == Opacity::Solid {
                 self.visibility.draw(&mut self.scratch, &placed, ids);
                 continue;
@@ -152,13 +150,4 @@ impl Worker {
             }
         }
     }
-}
-
-/// Cuts a list of ids wherever their draw changes.
-fn by_draw<'a>(pass: Pass<'a>, mut ids: &'a [u32]) -> impl Iterator<Item = (Placed<'a>, &'a [u32])> {
-    std::iter::from_fn(move || {
-        let placed = Placed::new(pass, pass.stage.draw_of(*ids.first()?));
-        let own = ids.split_off(..placed.draw.leading(ids))?;
-        Some((placed, own))
-    })
 }

@@ -128,6 +128,15 @@ impl View {
         }
     }
 
+    /// A point, moved to where [`View::project`] snaps it, unless it has to be clipped.
+    #[inline(always)]
+    pub fn snapped<R: Real>(&self, point: ViewPoint<R>) -> ViewPoint<R> {
+        let screen = self.project(point);
+        let ray = self.ray([screen.x * (1.0 / SUBPIXELS), screen.y * (1.0 / SUBPIXELS)]);
+        let moved = V3::select(self.holds(point, screen), self.point(ray, -point.0.z), point.0);
+        ViewPoint(V3 { z: point.0.z, ..moved })
+    }
+
     /// Whether a point can be drawn without clipping: beyond the near plane and within the guard band.
     #[inline(always)]
     pub fn holds<R: Real>(&self, point: ViewPoint<R>, screen: ScreenPoint<R>) -> R::Mask {

@@ -17,7 +17,13 @@ impl Fragments {
         behind: &Visibility,
         takes_ties: bool,
     ) {
-        scan(scratch, placed, ids, behind.tile, &mut Unhidden { fragments: self, behind, takes_ties });
+        scan(
+            scratch,
+            placed,
+            ids,
+            behind.tile,
+            &mut Unhidden { fragments: self, behind, takes_ties, ids: [0; LANES] },
+        );
     }
 }
 
@@ -25,9 +31,15 @@ struct Unhidden<'a> {
     fragments: &'a mut Fragments,
     behind: &'a Visibility,
     takes_ties: bool,
+    ids: [u32; LANES],
 }
 
 impl Sink for Unhidden<'_> {
+    #[inline(always)]
+    fn admit(&mut self, ids: [u32; LANES]) {
+        self.ids = ids;
+    }
+
     #[inline(always)]
     fn cover_all<S: Simd, const SAMPLES: usize>(
         &mut self,
@@ -64,7 +76,7 @@ impl Unhidden<'_> {
             &mut list.nearness[list.counts.fragments..],
         );
         let mut writer = list.writer();
-        writer.add::<S, SAMPLES>(coverage.id, coverage.block, samples);
+        writer.add::<S, SAMPLES>(self.ids[coverage.lane], coverage.block, samples);
         let counts = writer.counts();
         list.close(counts);
         list.tilts[counts.primitives - 1] = coverage.tilt;

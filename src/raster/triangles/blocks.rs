@@ -146,7 +146,7 @@ impl<S: Simd> Visits<'_, S> {
                 }
                 let nearness = plane.in_lane(lane).at(self.centres.at(simd, [block as u8; 2]));
                 Coverage {
-                    id: self.ids[lane] as u32,
+                    lane,
                     block,
                     inside,
                     nearness,

@@ -50,7 +50,7 @@ impl<S: Simd> Visits<'_, S> {
                 for (nearness, depths) in nearness.iter_mut().zip(&depths) {
                     *nearness = depths[place / LANES % 4].0[place % LANES];
                 }
-                Speck { id: self.ids[place % LANES] as u32, pixel: speck as usize % PIXELS, nearness }
+                Speck { lane: place % LANES, pixel: speck as usize % PIXELS, nearness }
             },
         ));
         self.tiny = simd.splat_mask32x16(false);

@@ -10,7 +10,7 @@ use crate::simd::{
     Int, LANES, Lanes, Mask, Real, Several, Vectors, Widest, inlined, store_where, vectorized,
 };
 use crate::tiles::backdrops::{Backdrops, centres};
-use crate::tiles::places::for_each_several;
+use crate::tiles::places::{for_each_several, list_marked};
 use crate::tiles::rgba::columns;
 use crate::tiles::schedule::Window;
 
@@ -46,9 +46,10 @@ impl Canvas {
         for (has_gaps, bytes) in has_gaps[..tile.blocks()].iter_mut().zip(&*blocks) {
             *has_gaps = Mask::any(simd.ints(bytes).simd_eq(0)).into();
         }
+        let mut gappy = [0; BLOCKS + LANES];
+        let count = list_marked(simd, &has_gaps, &mut gappy);
         for_each_several::<S, R>(
-            simd,
-            &has_gaps,
+            &gappy[..count],
             #[inline(always)]
             |places| {
                 let mut skies = Several::new();
