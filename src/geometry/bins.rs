@@ -46,6 +46,8 @@ pub struct Bins {
 struct Task {
     /// The bin, id and key of each entry, as they were found.
     found: Columns<3>,
+    /// How many of its bin were found before each.
+    ranks: Vec<u32>,
     /// The same, bin by bin.
     entries: Vec<Entry>,
     /// Where each bin's entries start, and where the last one's end.
@@ -106,23 +108,24 @@ impl Task {
     fn group(&mut self, columns: usize, rows: usize) {
         let ([bins, ids, keys], per_row) = (self.found.columns(), columns * List::ALL.len());
         self.starts.clear();
-        self.starts.resize(per_row * rows + 2, 0);
+        self.starts.resize(per_row * rows + 1, 0);
         // Other cores have read this memory. Writing it in order wins it back sooner than the scattering would.
         self.entries.clear();
         self.entries.resize(bins.len(), Entry::default());
         let (starts, entries) = (&mut self.starts[..], &mut self.entries[..]);
 
-        bins.iter().for_each(|&bin| starts[bin as usize + 2] += 1);
+        self.ranks.clear();
+        self.ranks.extend(bins.iter().map(|&bin| {
+            starts[bin as usize + 1] += 1;
+            starts[bin as usize + 1] - 1
+        }));
         let mut sum = 0;
         for start in starts.iter_mut() {
             sum += *start;
             *start = sum;
         }
-        // Each bin's start lies one place late, and moves on to be the next one's.
-        for ((&bin, &id), &key) in bins.iter().zip(ids).zip(keys) {
-            let place = &mut starts[bin as usize + 1];
-            entries[*place as usize] = Entry { id: id as u32, key };
-            *place += 1;
+        for (((&bin, &rank), &id), &key) in bins.iter().zip(&self.ranks).zip(ids).zip(keys) {
+            entries[(starts[bin as usize] + rank) as usize] = Entry { id: id as u32, key };
         }
 
         self.busy.clear();

@@ -8,6 +8,7 @@ mod clip;
 mod entry;
 mod pass;
 mod placed;
+mod projected;
 mod sampling;
 mod sort;
 mod stroke;
@@ -18,6 +19,7 @@ pub use clip::{clip_line, clip_triangle};
 pub use entry::{Entry, Key};
 pub use pass::{Pass, Purpose};
 pub use placed::Placed;
+pub use projected::{Projected, STRETCH};
 pub use stroke::{PixelLine, Stroke, lifted};
 pub use triangle::{DepthPlane, ScreenTriangle, edge_function};
 

@@ -1,19 +1,13 @@
 //! A draw in front of a camera: its primitives are transformed, projected and culled here.
 
-use fearless_simd::SimdBase;
 use glam::{DMat3, Mat3, Vec3};
 
 use super::{DepthPlane, Pass, Purpose, ScreenTriangle, clip};
 use crate::math::V3;
 use crate::options::Cull;
 use crate::prepare::{Draw, RunBoxes, Shape};
-use crate::simd::{Int, LANES, Lanes, Mask, Real, Simd, Wide, WideInt, WideMask, prefetch};
+use crate::simd::{Int, LANES, Lanes, Real, Simd, Wide, WideInt, WideMask, prefetch};
 use crate::view::{ScreenPoint, ViewPoint};
-
-/// The corners of a sixteen are asked for this many before its turn.
-const CORNERS_AHEAD: usize = 10;
-/// And its vertices this many.
-const VERTICES_AHEAD: usize = 3;
 
 /// About as many vertices as a core's own cache holds.
 const CACHED_VERTICES: usize = 200_000;
@@ -81,7 +75,7 @@ impl<'a> Placed<'a> {
     #[inline(always)]
     pub fn corners_from<S: Simd>(&self, simd: S, first: u32) -> [WideInt<S>; 3] {
         let place = (first - self.draw.ids.start) as usize;
-        let Some(rows) = self.corners[place..].first_chunk::<{ LANES + 1 }>() else {
+        let Some(rows) = self.corners[place..].first_chunk::<LANES>() else {
             return simd.real(0.0).outlined(
                 #[inline(always)]
                 || Self::corners_in::<Wide<S>>(self.corners, simd.lane_numbers() + place as i32),
@@ -90,7 +84,8 @@ impl<'a> Placed<'a> {
         let cells: &[f32] = bytemuck::cast_slice(rows);
         let [a, b, c, _] = simd.real(0.0).load_rows(
             #[inline(always)]
-            |lane| [cells[3 * lane], cells[3 * lane + 1], cells[3 * lane + 2], cells[3 * lane + 3]],
+            // Four numbers are one load, but the last fourth would lie in a cache line that nobody has asked for.
+            |lane| [cells[3 * lane], cells[3 * lane + 1], cells[3 * lane + 2], cells[(3 * lane + 3).min(47)]],
         );
         [a.bits(), b.bits(), c.bits()]
     }
@@ -129,7 +124,7 @@ impl<'a> Placed<'a> {
     }
 
     #[inline(always)]
-    fn view_point<R: Real>(&self, index: &R::Int) -> ViewPoint<R> {
+    pub(super) fn view_point<R: Real>(&self, index: &R::Int) -> ViewPoint<R> {
         ViewPoint(V3::<R>::gather(self.positions, index).moved(&self.matrix, self.translation))
     }
 
@@ -149,54 +144,6 @@ impl<'a> Placed<'a> {
         }
         let c = view.project(points[2]);
         (ScreenTriangle::new([a, b, c]), whole & view.holds(points[2], c))
-    }
-
-    /// Transforms and projects primitives, and visits each sixteen with their ids. A scan's corners and vertices lie
-    /// all over memory, so each is asked for well before its turn.
-    #[inline(always)]
-    pub fn for_each_sixteen<S: Simd>(
-        &self,
-        simd: S,
-        ids: &[u32],
-        mut visit: impl FnMut(&[u32], &ScreenTriangle<Wide<S>>, WideMask<S>),
-    ) {
-        let (mut ring, sixteens) = ([[simd.int(0); 3]; VERTICES_AHEAD + 1], ids.len().div_ceil(LANES));
-        let sixteen = |k: usize| &ids[k * LANES..ids.len().min((k + 1) * LANES)];
-        for k in 0..sixteens + VERTICES_AHEAD {
-            if let Some(later) = ids.get((k + CORNERS_AHEAD) * LANES..).and_then(<[_]>::first_chunk::<LANES>)
-            {
-                // The corners of a run fill four cache lines.
-                let step = if later[LANES - 1] == later[0] + 15 || !self.is_large() { 5 } else { 1 };
-                later.iter().step_by(step).for_each(|id| prefetch(self.corners, id - self.draw.ids.start));
-            }
-            if k < sixteens {
-                let corners = &mut ring[k % (VERTICES_AHEAD + 1)];
-                *corners = self.corners_of(simd, sixteen(k));
-                self.prefetch_corners(corners);
-            }
-            if let Some(k) = k.checked_sub(VERTICES_AHEAD) {
-                let (triangles, whole) = self.project(self.view_points(&ring[k % (VERTICES_AHEAD + 1)]));
-                visit(sixteen(k), &triangles, whole);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn corners_of<S: Simd>(&self, simd: S, ids: &[u32]) -> [WideInt<S>; 3] {
-        let zero = simd.real(0.0);
-        match zero.load_ints(ids).simd_eq(simd.lane_numbers() + ids[0] as i32).lanes() == 0xffff {
-            true => self.corners_from(simd, ids[0]),
-            false => Self::corners_in::<Wide<S>>(self.corners, self.places(zero, ids)),
-        }
-    }
-
-    #[inline(always)]
-    fn prefetch_corners<S: Simd>(&self, corners: &[WideInt<S>; 3]) {
-        if self.is_large() {
-            for indices in &corners[..if self.draw.shape == Shape::Points { 1 } else { 3 }] {
-                self.prefetch_vertices(bytemuck::cast_slice(&**indices));
-            }
-        }
     }
 
     /// For one sixteen of the mesh's runs: a triangle whose box and nearness hold all of each run's, where that is

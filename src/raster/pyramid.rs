@@ -3,9 +3,9 @@
 
 use fearless_simd::prelude::*;
 
-use super::Visibility;
+use super::{Block, Visibility};
 use crate::geometry::Key;
-use crate::simd::{Int, LANES, Lanes, Real, Wide, WideMask, inlined, vectorized};
+use crate::simd::{Int, LANES, Lanes, Real, Wide, WideMask, vectorized};
 
 const SIZES: usize = Key::<f32>::SIZES;
 
@@ -17,27 +17,31 @@ pub struct Pyramid([[[f32; LANES]; LANES]; SIZES]);
 impl Pyramid {
     /// Reads the z-buffer as it now is.
     pub fn update(&mut self, visibility: &Visibility) {
-        vectorized!(simd => self.update_with(simd, visibility));
+        match visibility.samples {
+            1 => vectorized!(simd => self.update_with::<_, 1>(simd, &visibility.nearness)),
+            4 => vectorized!(simd => self.update_with::<_, 4>(simd, &visibility.nearness)),
+            _ => vectorized!(simd => self.update_with::<_, 8>(simd, &visibility.nearness)),
+        }
     }
 
     #[inline(always)]
-    fn update_with<S: Simd>(&mut self, simd: S, Visibility { nearness, samples, .. }: &Visibility) {
-        for (row, blocks) in self.0[0].iter_mut().zip(nearness.chunks(LANES * samples)) {
-            let mut least = simd.real(f32::INFINITY);
-            for sample in 0..*samples {
-                let block = inlined(
-                    #[inline(always)]
-                    |column: usize| simd.reals(&blocks[column * samples + sample].0),
-                );
-                let four = inlined(
-                    #[inline(always)]
-                    |first: usize| {
-                        fold(fold(block(first), block(first + 1)), fold(block(first + 2), block(first + 3)))
-                    },
-                );
-                least = least.lesser(fold(fold(four(0), four(4)), fold(four(8), four(12))));
-            }
-            *row = *least;
+    fn update_with<S: Simd, const SAMPLES: usize>(&mut self, simd: S, nearness: &[Block<f32>]) {
+        for (row, blocks) in
+            self.0[0].iter_mut().zip(nearness.as_chunks::<SAMPLES>().0.as_chunks::<LANES>().0)
+        {
+            let [a, b, c, d] = simd.real(0.0).load_rows(
+                #[inline(always)]
+                |column| {
+                    let mut least = simd.reals(&blocks[column][0].0);
+                    for Block(sample) in &blocks[column][1..] {
+                        least = least.lesser(simd.reals(sample));
+                    }
+                    let (upper, lower) = least.split();
+                    let (left, right) = upper.min(lower).split();
+                    *left.min(right)
+                },
+            );
+            *row = *a.lesser(b).lesser(c.lesser(d));
         }
         for size in 1..SIZES {
             let half = 1 << (size - 1);
@@ -55,11 +59,4 @@ impl Pyramid {
     pub fn hides<S: Simd>(&self, keys: Key<Wide<S>>) -> WideMask<S> {
         keys.square().gather(bytemuck::cast_slice(self.0.as_flattened())).exceeds(keys.nearness())
     }
-}
-
-/// The lesser of each two neighbouring lanes. Four rounds of it leave one lane of each of sixteen vectors.
-#[inline(always)]
-fn fold<S: Simd>(first: Wide<S>, second: Wide<S>) -> Wide<S> {
-    let (even, odd) = first.deinterleave(second);
-    even.lesser(odd)
 }

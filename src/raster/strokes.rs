@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 
 use super::{BLOCKS, Coverage, Sink, Tile, Tilt, sample_offset, sample_positions};
-use crate::geometry::{Placed, Stroke, clip_line};
+use crate::geometry::{Placed, Projected, Stroke, clip_line};
+use crate::prepare::Shape;
 use crate::simd::{Int, LANES, Lanes, Mask, Real, Wide, WideInt, list_by_lane, set_bits};
 use crate::view::{SUBPIXELS, ScreenPoint};
 
@@ -57,22 +58,24 @@ pub(super) fn for_each_sixteen<S: Simd>(
     ids: &[u32],
     mut visit: impl FnMut(&[u32], &Stroke<Wide<S>>),
 ) {
-    placed.for_each_sixteen(
+    placed.for_each_stretch(
         simd,
         ids,
         #[inline(always)]
-        |ids, screen, whole| {
-            let mut ends = [screen.corners[0], screen.corners[1]];
-            for lane in set_bits(!whole.lanes() & ((1 << ids.len()) - 1)) {
-                let ([from, to, _], nowhere) =
-                    (placed.primitive(ids[lane]), ScreenPoint { x: -1e6, y: -1e6, nearness: 0.0 });
-                for (lanes, end) in
-                    ends.iter_mut().zip(clip_line(placed.pass.view, [from, to]).unwrap_or([nowhere; 2]))
-                {
-                    (lanes.x[lane], lanes.y[lane], lanes.nearness[lane]) = (end.x, end.y, end.nearness);
+        |ids, stretch| {
+            for (ids, &Projected { corners: [from, to, _], whole }) in ids.chunks(LANES).zip(stretch) {
+                let mut ends = [from, if placed.draw.shape == Shape::Points { from } else { to }];
+                for lane in set_bits(!whole.lanes() & ((1 << ids.len()) - 1)) {
+                    let ([from, to, _], nowhere) =
+                        (placed.primitive(ids[lane]), ScreenPoint { x: -1e6, y: -1e6, nearness: 0.0 });
+                    for (lanes, end) in
+                        ends.iter_mut().zip(clip_line(placed.pass.view, [from, to]).unwrap_or([nowhere; 2]))
+                    {
+                        (lanes.x[lane], lanes.y[lane], lanes.nearness[lane]) = (end.x, end.y, end.nearness);
+                    }
                 }
+                visit(ids, &Stroke::new(placed, ends));
             }
-            visit(ids, &Stroke::new(placed, ends));
         },
     );
 }

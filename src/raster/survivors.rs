@@ -2,8 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::Tile;
-use crate::geometry::{Placed, ScreenTriangle};
+use crate::geometry::ScreenTriangle;
 use crate::simd::{Int, LANES, Lanes, Real, Wide, WideInt, WideMask, append_where, inlined, three};
 use crate::view::ScreenPoint;
 
@@ -24,24 +23,16 @@ impl Survivors {
         self.count
     }
 
-    /// Adds those of some projected triangles that are `in_use`, not culled, and may cover a sample.
+    /// Adds those of sixteen triangles that are `kept`.
     #[inline(always)]
-    pub fn add<S: Simd>(
-        &mut self,
-        placed: &Placed,
-        tile: Tile,
-        ids: &[u32],
-        triangles: &ScreenTriangle<Wide<S>>,
-        in_use: WideMask<S>,
-    ) {
-        let kept = in_use & placed.keeps(triangles) & triangles.may_cover(placed.pass.samples, tile.window());
+    pub fn add<S: Simd>(&mut self, ids: &[u32], corners: &[ScreenPoint<Wide<S>>; 3], kept: WideMask<S>) {
         let count = self.count % LANES;
-        for (lists, ScreenPoint { x, y, nearness }) in self.corners.iter_mut().zip(triangles.corners) {
+        for (lists, ScreenPoint { x, y, nearness }) in self.corners.iter_mut().zip(*corners) {
             for (list, numbers) in lists.iter_mut().zip([x, y, nearness]) {
                 append_where(kept, numbers.bits(), &mut list[count..]);
             }
         }
-        self.count += append_where(kept, triangles.area.load_ints(ids), &mut self.ids[count..]);
+        self.count += append_where(kept, corners[0].x.load_ints(ids), &mut self.ids[count..]);
     }
 
     /// Adds a piece of a clipped triangle.

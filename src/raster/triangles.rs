@@ -11,7 +11,7 @@ use fearless_simd::prelude::*;
 use super::edge::Edge;
 use super::survivors::Survivors;
 use super::{Lattice, Sink, Tile, sample_positions};
-use crate::geometry::{DepthPlane, Placed, clip_triangle};
+use crate::geometry::{DepthPlane, Placed, Projected, STRETCH, ScreenTriangle, clip_triangle};
 use crate::simd::{LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, run_with, set_bits};
 use crate::view::SUBPIXELS;
 use blocks::Lists;
@@ -75,20 +75,31 @@ fn scan_with<S: Simd>(
                     visits.list(placed, survivors, tile, make);
                 }
             };
-            placed.for_each_sixteen(
+            let (samples, window) = (placed.pass.samples, tile.window());
+            placed.for_each_stretch(
                 simd,
                 ids,
                 #[inline(always)]
-                |ids, triangles, whole| {
-                    let in_use = simd.lane_numbers().simd_lt(ids.len() as i32);
-                    survivors.add(placed, tile, ids, triangles, in_use & whole);
-                    drain(survivors, LANES);
-                    for id in set_bits((in_use & !whole).lanes()).map(|lane| ids[lane]) {
-                        for piece in clip_triangle(placed.pass.view, placed.primitive(id))
-                            .filter(|piece| placed.keeps(piece))
-                        {
-                            survivors.add_piece(id, &piece);
-                            drain(survivors, LANES);
+                |ids, stretch| {
+                    let mut kept = [stretch[0].whole; STRETCH];
+                    for (kept, sixteen) in kept.iter_mut().zip(stretch) {
+                        let triangles = ScreenTriangle::new(sixteen.corners);
+                        *kept =
+                            sixteen.whole & placed.keeps(&triangles) & triangles.may_cover(samples, window);
+                    }
+                    for ((ids, Projected { corners, whole }), &kept) in
+                        ids.chunks(LANES).zip(stretch).zip(&kept)
+                    {
+                        let (in_use, whole) = (simd.lane_numbers().simd_lt(ids.len() as i32), *whole);
+                        survivors.add(ids, corners, in_use & kept);
+                        drain(survivors, LANES);
+                        for id in set_bits((in_use & !whole).lanes()).map(|lane| ids[lane]) {
+                            for piece in clip_triangle(placed.pass.view, placed.primitive(id))
+                                .filter(|piece| placed.keeps(piece))
+                            {
+                                survivors.add_piece(id, &piece);
+                                drain(survivors, LANES);
+                            }
                         }
                     }
                 },

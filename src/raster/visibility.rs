@@ -110,9 +110,9 @@ impl Visibility {
         self.owners.first_chunk().expect("`clear` made room")
     }
 
-    /// The nearness of each block's first sample.
-    pub fn first_samples(&self, block: usize) -> &[f32; LANES] {
-        &self.nearness[block * self.samples].0
+    /// The nearness of the pixels of each block, in a one-sample pass.
+    pub fn nearness(&self) -> &[Block<f32>] {
+        &self.nearness
     }
 
     /// Hands each pixel to the primitives that own its samples.

@@ -178,15 +178,14 @@ impl<R: Real> Room<R> {
     #[inline(always)]
     pub fn new(like: R) -> Self {
         let zero = like.splat(0.0);
-        let vectors = [V3::grey(zero); SEVERAL];
         Self {
             sights: [[zero; 2]; SEVERAL],
-            normals: vectors,
+            normals: [V3::grey(zero); SEVERAL],
             footprints: [Footprint { at: [zero; 2], across: [zero; 2], down: [zero; 2] }; SEVERAL],
-            tints: vectors,
-            positions: vectors,
+            tints: [V3::grey(zero); SEVERAL],
+            positions: [V3::grey(zero); SEVERAL],
             incoming: [Incoming::all(zero); SEVERAL],
-            colors: vectors,
+            colors: [V3::grey(zero); SEVERAL],
         }
     }
 

@@ -1,4 +1,4 @@
-//! Reads memory at a different place for each lane. This is the renderer's only unsafe code: sixteen places are
+//! Reads memory at a different place for each lane. It is unsafe code so that sixteen places are
 //! kept in range by one vector operation, and not by sixteen tests. AVX-512's own gather is no quicker.
 #![allow(unsafe_code)]
 
@@ -259,17 +259,6 @@ fn threes<S: Simd>(index: &WideInt<S>, cells: &[f32]) -> [Wide<S>; 3] {
         },
     );
     [x, y, z]
-}
-
-/// Asks for an item to be brought into the cache. The index may be out of range.
-#[inline(always)]
-pub fn prefetch<T>(items: &[T], index: u32) {
-    let _address = items.as_ptr().wrapping_add(index as usize);
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 CPU has the instruction, and it reads nothing, wherever it points.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast());
-    }
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 //! Vector code gets its instruction set by being inlined into [`vectorized!`] or [`Real::outlined`], which is
 //! why every function and closure that touches a vector is `#[inline(always)]`.
 
+mod cache;
 mod called;
 mod columns;
 mod gather;
@@ -18,12 +19,11 @@ use std::sync::LazyLock;
 use fearless_simd::Level;
 pub use fearless_simd::Simd;
 
+pub use cache::{Streams, prefetch};
 pub use columns::Columns;
-pub use gather::{FourPlanes, gather_planes, planes_at, prefetch};
+pub use gather::{FourPlanes, gather_planes, planes_at};
 pub use real::{Int, Mask, Operand, Pick, Real};
-pub use shuffle::{
-    append_where, columns_of, interleave_four, list_by_lane, rows_of, rows_of_blocks, store_where,
-};
+pub use shuffle::{append_where, columns_of, interleave_four, list_by_lane, rows_of, store_where};
 pub use wide::{LANES, Lanes, Wide, WideInt, WideMask, cross_shifted, set_bits};
 pub use widest::{Vectors, Widest};
 

@@ -290,21 +290,3 @@ fearless_simd::kernel!(
         [_mm256_unpacklo_ps(a, b), _mm256_unpackhi_ps(a, b)]
     }
 );
-
-/// The four rows of four 4x4 blocks that lie side by side.
-#[inline(always)]
-pub fn rows_of_blocks<S: Simd>([a, b, c, d]: [WideInt<S>; 4]) -> [WideInt<S>; 4] {
-    let rows = super::inlined(
-        #[inline(always)]
-        |block: WideInt<S>| {
-            let (upper, lower) = block.split();
-            [upper.split().0, upper.split().1, lower.split().0, lower.split().1]
-        },
-    );
-    let (a, b, c, d) = (rows(a), rows(b), rows(c), rows(d));
-    let row = super::inlined(
-        #[inline(always)]
-        |y: usize| a[y].combine(b[y]).combine(c[y].combine(d[y])),
-    );
-    [row(0), row(1), row(2), row(3)]
-}

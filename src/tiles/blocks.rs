@@ -48,7 +48,8 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S> {
     #[inline(always)]
     fn shade(&mut self) {
         let (shader, like, mut wins) = (self.shader, self.simd.count_up(), self.visibility.wins());
-        let (mut triangles, mut room) = (Triangles::new(like), Room::new(like));
+        let mut triangles = Triangles::new(like);
+        let mut room = Room::new(like);
         let (mut unlit, mut end) = (None::<Bare>, 1);
         for (placed, ids) in by_draw(shader.pass, &self.visibility.ids()[1..]) {
             let (manner, slots) = (shader.manner(&placed), end..end + ids.len() as i32);

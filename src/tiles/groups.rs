@@ -71,7 +71,8 @@ pub fn for_each_batch<'a, R: Real>(
         return;
     }
     let stage = shader.pass.stage;
-    let (mut triangles, mut current) = (Triangles::new(like), None::<(usize, Placed, Manner)>);
+    let mut triangles = Triangles::new(like);
+    let mut current = None::<(usize, Placed, Manner)>;
     for batch in fragments.batches(stage, R::LANES) {
         if current.as_ref().is_none_or(|(draw, ..)| *draw != batch.draw) {
             let placed = Placed::new(shader.pass, batch.draw);

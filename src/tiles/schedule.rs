@@ -4,17 +4,20 @@
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use fearless_simd::{Bytes, SimdBase};
+use bytemuck::Pod;
 use rayon::prelude::*;
 
 use crate::geometry::TILE;
 use crate::raster::Tile;
-use crate::simd::{LANES, Simd, WideInt, rows_of_blocks, vectorized};
+use crate::simd::{LANES, Streams, vectorized};
 
 const SIDE: usize = TILE as usize;
 
 /// Threads take up to this many neighbouring tiles at a time, so that they seldom share a cache line.
 const LONGEST_SPAN: usize = 4;
+
+/// A grid of more bytes than this would not stay in the cores' own caches, so it is written past them.
+const CACHED_BYTES: usize = 4 << 20;
 
 /// A picture's cells, row by row.
 pub struct Grid<'a, T> {
@@ -30,9 +33,10 @@ pub struct Window<'a, 'b, T> {
     pub tile: Tile,
     rows: &'b mut [&'a mut [T]],
     left: usize,
+    is_streamed: bool,
 }
 
-impl<T: Copy + Send + Sync> Grid<'_, T> {
+impl<T: Pod + Send + Sync> Grid<'_, T> {
     /// Calls `draw` for the tiles in the columns that `busy` gives for each row of them, with a worker that no other
     /// thread has. The rest is made blank in long rows, which memory takes several times as fast as tiles.
     pub fn for_each_tile<W: Default + Send>(
@@ -47,6 +51,7 @@ impl<T: Copy + Send + Sync> Grid<'_, T> {
         let span = (tiles / (32 * threads)).clamp(1, LONGEST_SPAN) * SIDE;
         workers.resize_with(workers.len().max(threads), W::default);
 
+        let is_streamed = size_of_val(self.cells) > CACHED_BYTES;
         let bands = self.cells.chunks_mut(self.stride * SIDE).zip((0..height).step_by(SIDE));
         let spans = bands.flat_map(|(band, top)| {
             let mut rows = band.chunks_mut(self.stride).take(height - top).map(|row| &mut row[..width]);
@@ -67,7 +72,7 @@ impl<T: Copy + Send + Sync> Grid<'_, T> {
         workers[..threads].par_iter_mut().with_max_len(1).for_each(|worker| {
             while let Some(([start, top], is_drawn, mut rows)) = next() {
                 if !is_drawn {
-                    vectorized!(_simd => for row in &mut rows { row.fill(self.blank) });
+                    fill(rows.iter_mut().map(|row| &mut **row), self.blank, is_streamed);
                     continue;
                 }
                 for left in (0..rows[0].len()).step_by(SIDE) {
@@ -76,43 +81,52 @@ impl<T: Copy + Send + Sync> Grid<'_, T> {
                         origin: [(start + left) as u32, top as u32],
                         size: size.map(|side| side as u32),
                     };
-                    draw(worker, Window { tile, rows: &mut rows[..size[1]], left });
+                    draw(worker, Window { tile, rows: &mut rows[..size[1]], left, is_streamed });
                 }
             }
         });
     }
 }
 
-impl<T: bytemuck::Pod> Window<'_, '_, T> {
+impl<T: Pod> Window<'_, '_, T> {
     /// Gives every cell the same value.
     pub fn fill(&mut self, value: T) {
-        let width = self.tile.size[0] as usize;
-        self.rows.iter_mut().for_each(|row| row[self.left..][..width].fill(value));
+        let (left, width) = (self.left, self.tile.size[0] as usize);
+        fill(self.rows.iter_mut().map(|row| &mut row[left..][..width]), value, self.is_streamed);
     }
 
     /// Copies the tile's blocks into its rows.
-    #[inline(always)]
-    pub fn write<S: Simd>(&mut self, block: impl Fn(usize) -> WideInt<S>) {
-        let (left, width) = (self.left, self.tile.size[0] as usize);
-        for (block_row, rows) in self.rows.chunks_mut(4).enumerate() {
-            for x in (0..width).step_by(LANES) {
-                let first = block_row * 16 + x / 4;
-                let lines =
-                    rows_of_blocks([block(first), block(first + 1), block(first + 2), block(first + 3)]);
-                for (y, line) in lines.into_iter().enumerate() {
-                    let Some(row) = rows.get_mut(y) else { break };
-                    match row[left + x..].first_chunk_mut::<LANES>() {
-                        Some(cells) => line.to_bytes().store_slice(bytemuck::cast_slice_mut(cells)),
-                        None => put_part(&mut row[left + x..], *line),
+    pub fn write<B>(&mut self, blocks: &[B], cells_of: impl Fn(&B) -> &[T]) {
+        let (left, width, is_streamed) = (self.left, self.tile.size[0] as usize, self.is_streamed);
+        let line_of = |four: &[B; 4], y: usize| {
+            let mut cells = [T::zeroed(); LANES];
+            for (part, block) in cells.chunks_exact_mut(4).zip(four) {
+                part.copy_from_slice(&cells_of(block)[y % 4 * 4..][..4]);
+            }
+            cells
+        };
+        Streams::with(move |streams| {
+            for (y, row) in self.rows.iter_mut().enumerate() {
+                let fours = &blocks.as_chunks::<4>().0[y / 4 * 4..][..4];
+                let (lines, rest) = row[left..][..width].as_chunks_mut::<LANES>();
+                if !rest.is_empty() {
+                    rest.copy_from_slice(&line_of(&fours[lines.len()], y)[..rest.len()]);
+                }
+                for (line, four) in lines.iter_mut().zip(fours) {
+                    match is_streamed {
+                        true => streams.write(line, line_of(four, y)),
+                        false => *line = line_of(four, y),
                     }
                 }
             }
-        }
+        });
     }
 }
 
-/// Writes as much of a line as there is room for at the picture's edge.
-#[cold]
-fn put_part<T: bytemuck::Pod>(cells: &mut [T], line: [i32; LANES]) {
-    cells.copy_from_slice(&bytemuck::cast_slice(&line)[..cells.len()]);
+/// Gives every cell of some rows the same value.
+fn fill<'a, T: Pod>(rows: impl Iterator<Item = &'a mut [T]>, value: T, is_streamed: bool) {
+    match is_streamed {
+        true => Streams::with(|streams| rows.for_each(|row| streams.fill(row, value))),
+        false => vectorized!(_simd => for row in rows { row.fill(value) }),
+    }
 }

@@ -13,7 +13,7 @@ use crate::options::Mode;
 use crate::prepare::Opacity;
 use crate::raster::{Fragments, Ink, Scratch, Tile, Visibility};
 use crate::shade::Shader;
-use crate::simd::{Lanes, Real, vectorized};
+use crate::simd::vectorized;
 
 /// Cut-outs enter the z-buffer this many at a time, so that the first can hide the later ones unshaded.
 const CUT_OUTS_AT_ONCE: usize = 64;
@@ -98,7 +98,7 @@ impl Worker {
         if !self.rasterize(shader, bins, window.tile) {
             return window.fill(shader.pass.view.far_nearness);
         }
-        vectorized!(simd => window.write(#[inline(always)] |block| simd.reals(self.visibility.first_samples(block)).bits()));
+        window.write(self.visibility.nearness(), |block| &block.0);
     }
 
     /// Fills the z-buffer and inks the edges, and puts what is blended aside. Returns whether the tile has any primitive.

@@ -79,37 +79,22 @@ impl<S: Simd> Visits<'_, S> {
         [left, top, right, bottom]: [i32; 4],
         make: &mut dyn FnMut(&mut Self),
     ) {
-        let [columns, rows] = lane_grid(self.plane.nearest.simd);
-        let steps = three(
-            #[inline(always)]
-            |k| [self.edges[k].step[0][lane], self.edges[k].step[1][lane]],
-        );
+        let simd = self.plane.nearest.simd;
+        let [columns, rows] = lane_grid(simd);
         let (mut x, mut y) = (left, top);
         while y <= bottom {
-            let at = three(
-                #[inline(always)]
-                |k| {
-                    ((columns.simd.ints(&self.lists.spreads[k][lane].0)
-                        + (steps[k][0] * x + steps[k][1] * y))
-                        << 2)
-                        + self.edges[k].at_origin[lane]
-                },
-            );
-            let best = three(
-                #[inline(always)]
-                |k| at[k] + self.edges[k].reach[lane],
-            );
-            let touched =
-                (best[0] | best[1] | best[2] | (-columns + (right - x)) | (-rows + (bottom - y))).simd_ge(0);
-
-            for (list, values) in self.lists.at_blocks.iter_mut().zip(at) {
-                list.as_chunks_mut().0[self.tested % ROOM] = *values;
+            let (lists, count, tested) = (&mut *self.lists, self.count % (ROOM * LANES), self.tested % ROOM);
+            let mut signs = (-columns + (right - x)) | (-rows + (bottom - y));
+            for (k, Edge { step, at_origin, reach, .. }) in self.edges.iter().enumerate() {
+                let first = (step[0][lane] * x + step[1][lane] * y) * 4 + at_origin[lane];
+                let at = (simd.ints(&lists.spreads[k][lane].0) << 2) + first;
+                lists.at_blocks[k].as_chunks_mut().0[tested] = *at;
+                signs |= at + reach[lane];
             }
-            let shared = x + (y << 4) + (lane << 8 | (self.tested * LANES) << 16) as i32;
-            let visits = columns + (rows << 4) + (columns.simd.lane_numbers() << 16) + shared;
-            self.count +=
-                append_where(touched, visits, &mut self.lists.visits[self.count % (ROOM * LANES)..]);
-            self.tested += 1;
+            let shared = x + (y << 4) + (lane << 8 | (tested * LANES) << 16) as i32;
+            let visits = columns + (rows << 4) + (simd.lane_numbers() << 16) + shared;
+            let listed = append_where(signs.simd_ge(0), visits, &mut lists.visits[count..]);
+            (self.count, self.tested) = (count + listed, tested + 1);
             if self.tested == ROOM {
                 make(self);
             }

@@ -21,8 +21,7 @@ impl Canvas {
             Keeping::Bytes => self.finish_bytes(shader, ink),
             _ => vectorized!(simd => self.resolve_all(simd, shader, ink)),
         }
-        let blocks = self.bytes.blocks();
-        vectorized!(simd => window.write(#[inline(always)] |block| simd.ints(&blocks[block % BLOCKS])));
+        window.write(self.bytes.blocks(), |block| bytemuck::cast_slice(block));
     }
 
     /// Here ink is opaque, and has all of a pixel or none.
