@@ -35,10 +35,18 @@ impl Fingerprint {
                 .attribute(&mesh.tangents)
                 .attribute(&mesh.uvs[0])
                 .attribute(&mesh.uvs[1]);
+            for outline in &mesh.outlines {
+                let [a, b, c] = [0, 1, 2].map(|corner| outline.has_edge(corner));
+                geometry.list(&[a, b, c, outline.starts_polygon()].map(u8::from));
+            }
             if !mesh.colors.is_empty() {
                 materials.attribute(&mesh.colors);
             }
             materials.value(&mesh.parts.iter().map(|part: &Part| part.material).collect::<Vec<_>>());
+            // Only where parts meet: where the last one ends is a matter of geometry.
+            for part in mesh.parts.iter().skip(1) {
+                materials.list(&[part.triangles.start, part.lines.start, part.points.start]);
+            }
         }
         for instance in &scene.instances {
             geometry.list(&[instance.mesh as u64]).list(&instance.transform.to_cols_array());
@@ -148,5 +156,22 @@ mod tests {
                  render version (from 0 to {RENDER_VERSION})"
             )
         );
+    }
+
+    #[test]
+    fn faces_that_change_their_material_or_outline_are_noticed() {
+        let of = |faces: &str| {
+            let model = format!("mtllib m.mtl\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nusemtl a\n{faces}\n");
+            let library = |_: &str| Some(b"newmtl a\nnewmtl b\n".to_vec());
+            let scene = Scene::from_bytes_with("m.obj", model.as_bytes(), &Default::default(), library);
+            Fingerprint::new(&scene.unwrap(), &Table::new(), &[], None)
+        };
+        for (old, new, cause) in [
+            ("f 1 2 3\nusemtl b\nf 1 3 4\nf 2 3 4", "f 1 2 3\nf 1 3 4\nusemtl b\nf 2 3 4", "materials"),
+            ("f 1 2 3 4", "f 1 2 3\nf 1 3 4", "geometry"),
+            ("f 1 2 3", "f 1 2 3\nf 1 3 4", "geometry"),
+        ] {
+            assert_eq!(of(new).changes_since(Some(&of(old))), format!("changed: {cause}"));
+        }
     }
 }
