@@ -35,12 +35,6 @@ impl Source<'_> {
         self.assets.locate(Path::new(""), &to_string(name))
     }
 
-    /// Finds and reads a file that the model names.
-    #[cfg(feature = "gltf")]
-    pub fn read(&self, name: &[u8]) -> Result<(std::path::PathBuf, Vec<u8>), String> {
-        self.locate(name)?.read()
-    }
-
     /// Whether a file that one in `folder` names is at its path, or at the end of it.
     pub fn exists(&self, folder: &Path, name: &[u8]) -> bool {
         self.assets.exists(folder, &to_string(name))

@@ -45,9 +45,9 @@ impl<'a> Buffers<'a> {
                 Some(Target::Data(bytes)) => Cow::Owned(bytes),
                 Some(Target::File(file)) => {
                     name = quoted(&file);
-                    let (path, bytes) = source.read(&file).map_err(fault)?;
-                    is_new = files.insert(path);
-                    Cow::Owned(bytes)
+                    let asset = source.locate(&file).map_err(fault)?;
+                    is_new = files.insert(asset.identity());
+                    Cow::Owned(asset.read().map_err(fault)?.1)
                 }
                 None => Cow::Borrowed(binary.filter(|_| index == 0).ok_or_else(|| {
                     fault("its data is missing: it has no uri and is not the binary chunk of a GLB".into())
@@ -116,5 +116,32 @@ fn extent(view: &View) -> (Whole, usize, usize) {
     match &view.extensions.meshopt {
         Some(packing) => (packing.buffer, packing.byte_offset.0, packing.byte_length.0),
         None => (view.buffer, view.byte_offset.0, view.byte_length.0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::limits::UNPACKED_BYTES;
+    use crate::load::assets::Assets;
+
+    #[test]
+    fn a_file_earns_budget_once_under_all_its_names() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, options) = (&folder.path().join("m/a.gltf"), &Default::default());
+        for file in [path, &path.with_extension("bin")] {
+            crate::output::write(file, &[0; 10]).unwrap();
+        }
+        let document = json!({
+            "buffers": [{"uri": "a.bin"}, {"uri": "../m/a.bin"}],
+            "bufferViews": [{"buffer": 0, "byteLength": 10}, {"buffer": 1, "byteLength": 10}]});
+        let source = Source { path, bytes: &[], options, assets: Assets::beside(path, options) };
+        let mut budget = Budget::new();
+        Buffers::load(&source, &serde_json::from_value(document).unwrap(), None, &mut budget).unwrap();
+        // The first name earns 40 bytes, and the second spends 10.
+        budget.spend(UNPACKED_BYTES as usize + 30, 1).unwrap();
+        assert!(budget.spend(1, 1).is_err());
     }
 }
