@@ -75,6 +75,20 @@ fn random_files_give_the_same_scene_as_through_tobj() {
     }
 }
 
+#[test]
+fn materials_are_repaired_and_options_checked_as_without_tobj() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.obj");
+    write(&path, format!("mtllib model.mtl\nusemtl m\n{SQUARE}f 1 2 3\n"));
+    write(path.with_extension("mtl"), "newmtl m\nKd 255 0 188\nd 0\n");
+    let theirs = through_tobj(&path, &tobj::LoadOptions::default()).unwrap();
+    assert_eq!(theirs.materials, Scene::load(&path).unwrap().materials);
+    assert_says(warnings(&theirs), &["0 to 255", "d 0"]);
+
+    let options = LoadOptions { asset_root: Some(folder.path().join("absent")), ..LoadOptions::default() };
+    assert_says(Scene::from_tobj(&[], &[], &options).unwrap_err(), &["--asset-root"]);
+}
+
 /// tobj divides a position by its weight, which is meant only for curves, and reads a polyline as a face.
 fn tobj_misreads(path: &Path) -> bool {
     let text = std::fs::read_to_string(path).unwrap_or_default();

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{Vec2, Vec3};
 
-use super::mtl::Definition;
+use super::mtl::{self, Definition};
 use super::{geometry, library};
 use crate::load::assets::Assets;
 use crate::load::{Source, finish};
@@ -20,6 +20,7 @@ impl Scene {
         materials: &[tobj::Material],
         options: &LoadOptions,
     ) -> Result<Self> {
+        options.validate()?;
         let mut scene = Self::default();
         for model in models {
             let fault = |cause| Error::invalid(format!("the model \"{}\": {cause}", model.name));
@@ -35,7 +36,9 @@ impl Scene {
         }
         let assets = Assets::in_memory(options, None);
         let source = Source { path: Path::new("tobj"), bytes: &[], options, assets };
-        let definitions: Vec<_> = materials.iter().map(|one| (definition(one), PathBuf::new())).collect();
+        let mut definitions: Vec<_> = materials.iter().map(definition).collect();
+        mtl::repair(source.path, &mut definitions, &mut scene.warnings);
+        let definitions: Vec<_> = definitions.into_iter().map(|one| (one, PathBuf::new())).collect();
         library::add_materials(&source, &definitions, &mut scene);
         source.complete(&mut scene)?;
         finish(scene, options)

@@ -66,6 +66,12 @@ pub fn parse(path: &Path, text: &[u8], warnings: &mut Warnings) -> Result<Vec<De
             warnings.add("skipped material statements", Error::at(path, Place::Line(line), cause));
         }
     }
+    repair(path, &mut definitions, warnings);
+    Ok(definitions)
+}
+
+/// Mends the values that exporters are known to get wrong, in the definitions of one library.
+pub fn repair(path: &Path, definitions: &mut [Definition], warnings: &mut Warnings) {
     // No surface gives back that many times the light that falls on it. A large Ka alone is an old way to write a lamp.
     let is_bytes = |color: &Vec3| color.max_element() > 16.0;
     for one in definitions.iter_mut().filter(|one| one.kd.as_ref().is_some_and(is_bytes)) {
@@ -86,7 +92,6 @@ pub fn parse(path: &Path, text: &[u8], warnings: &mut Warnings) -> Result<Vec<De
         let cause = "most materials have \"d 0\", which would make them invisible; they are drawn opaque";
         warnings.add("invisible materials", Error::file(path, cause));
     }
-    Ok(definitions)
 }
 
 impl Definition {
