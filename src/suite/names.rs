@@ -15,9 +15,10 @@ pub(super) fn find_models(folder: &Path, glob: &str) -> Result<Vec<(PathBuf, Str
     let has_wildcard = |part: &Component| part.as_os_str().to_string_lossy().contains(['*', '?', '[']);
     let parts: Vec<_> = Path::new(glob).components().collect();
     let (fixed, wild) = parts.split_at(parts.iter().position(has_wildcard).unwrap_or(parts.len().max(1) - 1));
-    let root = folder.join(PathBuf::from_iter(fixed));
     // The glob crate drops a leading `./` from what it finds.
-    let root: PathBuf = root.components().filter(|part| *part != Component::CurDir).collect();
+    let as_found =
+        |path: PathBuf| PathBuf::from_iter(path.components().filter(|part| *part != Component::CurDir));
+    let [root, baselines] = [folder.join(PathBuf::from_iter(fixed)), folder.join(BASELINES)].map(as_found);
     let pattern = Path::new(&Pattern::escape(&root.to_string_lossy())).join(PathBuf::from_iter(wild));
 
     let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
@@ -25,7 +26,7 @@ pub(super) fn find_models(folder: &Path, glob: &str) -> Result<Vec<(PathBuf, Str
     let mut found = Vec::new();
     for path in paths.map_err(|error| format!("'{glob}' is not a valid glob: {}", error.msg))? {
         let path = path.map_err(|error| error.to_string())?;
-        if !path.is_dir() && !path.starts_with(folder.join(BASELINES)) {
+        if !path.is_dir() && !path.starts_with(&baselines) {
             let label = path.strip_prefix(&root).unwrap_or(&path).iter().map(|part| part.to_string_lossy());
             let label = label.collect::<Vec<_>>().join("-");
             found.push((path, label));

@@ -98,6 +98,16 @@ fn globs_and_views_multiply_and_a_filter_picks() {
 }
 
 #[test]
+fn a_glob_skips_the_baselines_however_the_suite_is_named() {
+    let project = Project::new();
+    project.write("rastrum.toml", "[[test]]\nmodels = '**/*a.obj*'\n");
+    project.write("golden/models-a.obj.png", "");
+    for words in ["test --list", "test . --list", "test ./rastrum.toml --list"] {
+        assert_eq!(project.run(words, 0), "models-a.obj\n", "{words}");
+    }
+}
+
+#[test]
 fn a_mistake_in_the_suite_is_named_with_its_line_and_nothing_is_written() {
     let project = Project::new();
     for (more, cause) in [
