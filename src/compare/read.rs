@@ -5,10 +5,11 @@ use std::io::{BufReader, Cursor};
 use std::path::Path;
 use std::sync::Arc;
 
-use image::{ColorType, DynamicImage, ImageFormat, ImageReader};
+use image::{ColorType, DynamicImage, ImageFormat};
 
 use super::{Comparison, Raster, Tally, Tolerance};
-use crate::{Error, Result, limits, scene};
+use crate::scene::Image;
+use crate::{Error, Result, limits};
 
 /// An expected and an actual picture.
 pub(crate) type Pair = [Arc<DynamicImage>; 2];
@@ -18,9 +19,7 @@ const BAND_ROWS: u32 = 64;
 
 /// Whether a path is a picture by its name or its signature. A pipe cannot be looked into, and counts as one.
 pub(crate) fn is_picture(path: &Path) -> bool {
-    let has_format = |reader: ImageReader<_>| reader.format().is_some();
-    !path.is_file()
-        || ImageReader::open(path).and_then(ImageReader::with_guessed_format).is_ok_and(has_format)
+    !path.is_file() || Image::has_extension(path) || Image::has_signature(path)
 }
 
 /// Decodes two files side by side.
@@ -38,7 +37,7 @@ pub(crate) fn decode(path: &Path, bytes: Vec<u8>) -> Result<Arc<DynamicImage>> {
     if is_animation(&bytes) {
         return Err(Error::file(path, "is an animation; save its frames as files and compare those"));
     }
-    let image = scene::Image::from_bytes(path.to_string_lossy(), bytes).and_then(|image| image.decode());
+    let image = Image::from_bytes(path.to_string_lossy(), bytes).and_then(|image| image.decode());
     image.map_err(|cause| Error::file(path, cause))
 }
 

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use image::{DynamicImage, ImageFormat};
+use image::DynamicImage;
 use rayon::prelude::*;
 
-use crate::file::extension_of;
 use crate::scene::Image;
 use crate::{Error, Result};
 
@@ -99,8 +98,8 @@ fn decode(path: &Path) -> Result<DynamicImage> {
 fn face_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = folder.read_dir().map_err(|error| Error::file(folder, error))?;
     let is_image = |path: &PathBuf| {
-        let known = ImageFormat::from_path(path).is_ok() || extension_of(path) == "ktx2";
-        known && !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
+        Image::has_extension(path)
+            && !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
     };
     let mut images: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).filter(is_image).collect();
     images.sort();

@@ -5,7 +5,8 @@ mod exr;
 #[cfg(feature = "ktx2")]
 mod ktx;
 
-use std::io::Cursor;
+use std::fs::File;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -110,6 +111,18 @@ impl Image {
             Content::Encoded(bytes) => bytes,
             Content::Decoded(pixels) => pixels.as_bytes(),
         }
+    }
+
+    /// Whether a path ends in the extension of an image format.
+    pub(crate) fn has_extension(path: &Path) -> bool {
+        ImageFormat::from_path(path).is_ok() || file::extension_of(path) == "ktx2"
+    }
+
+    /// Whether a file starts with the signature of an image format.
+    pub(crate) fn has_signature(path: &Path) -> bool {
+        let mut start = Vec::new();
+        let read = File::open(path).and_then(|file| file.take(16).read_to_end(&mut start));
+        read.is_ok() && (image::guess_format(&start).is_ok() || start.starts_with(KTX2_SIGNATURE))
     }
 
     /// The memory that it takes as a texture, in which a texel has at least four bytes.

@@ -48,6 +48,21 @@ fn ktx2_is_read_plain_or_as_uastc() {
     assert_says(Image::from_bytes("image", ktx2(0, 166, &block, u32::MAX)).unwrap_err(), &["more bytes"]);
 }
 
+#[cfg(feature = "ktx2")]
+#[test]
+fn compare_takes_ktx2_for_a_picture_by_its_name_or_its_signature() {
+    let folder = tempfile::tempdir().unwrap();
+    let compare = |name: &str, bytes: &[u8]| {
+        let path = folder.path().join(name);
+        write(&path, bytes);
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_rastrum"));
+        let done = command.arg("compare").args([&path, &path]).output().unwrap();
+        String::from_utf8([done.stdout, done.stderr].concat()).unwrap()
+    };
+    assert_says(compare("unnamed", &ktx2(43, 1, &[9; 64], 64)), &["all 16 pixels are equal"]);
+    assert_says(compare("a.ktx2", b"damaged"), &["unsupported image format"]);
+}
+
 #[test]
 fn an_image_that_cannot_be_used_says_why() {
     for (bytes, cause) in [
