@@ -190,6 +190,16 @@ fn cycles_and_explosions_of_components_are_refused() {
 }
 
 #[test]
+fn colours_with_a_finish_count_towards_the_limit_of_materials() {
+    let (finishes, colors) = ("<pbmetallic/>".repeat(1000), r#"<color color="red"/>"#.repeat(1000));
+    let finishes = format!(r#"<pbmetallicdisplayproperties id="2">{finishes}</pbmetallicdisplayproperties>"#);
+    let group = |id| format!(r#"<colorgroup id="{id}" displaypropertiesid="2">{colors}</colorgroup>"#);
+    let groups: String = (1000..=2000).map(group).collect();
+    let resources = finishes + &groups + &object(r#"id="1""#, &[""]);
+    assert_refused("a.3mf", file(&resources), "limit of 1000000 materials");
+}
+
+#[test]
 fn an_archive_that_unpacks_past_the_limit_is_refused() {
     let mut bytes = file(&object(r#"id="1""#, &[""]));
     let entries: Vec<usize> = (0..bytes.len()).filter(|&at| bytes[at..].starts_with(b"PK\x01\x02")).collect();

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use image::{DynamicImage, GenericImageView};
 use rustc_hash::FxHashMap;
 
-use super::model::Model;
+use super::model::{MATERIALS, Model};
 use super::package::Package;
 use super::properties::{Entries, Texture};
 use crate::load::Source;
@@ -37,6 +37,7 @@ pub(super) struct Painter<'a> {
     /// For each image that lies over a colour, whether any of that would show.
     has_clear_parts: FxHashMap<usize, bool>,
     copied_pixels: u64,
+    has_too_many_materials: bool,
 }
 
 /// The most pixels of textures that are copied to show them over colours. A tiny one counts as 256x256.
@@ -45,10 +46,19 @@ const COPIED_PIXELS: u64 = 1 << 27;
 impl<'a> Painter<'a> {
     pub fn new(source: &'a Source, package: &'a Package) -> Self {
         let (scene, images, backed, has_clear_parts) = Default::default();
-        Self { source, package, scene, images, backed, has_clear_parts, copied_pixels: 0 }
+        Self {
+            source,
+            package,
+            scene,
+            images,
+            backed,
+            has_clear_parts,
+            copied_pixels: 0,
+            has_too_many_materials: false,
+        }
     }
 
-    pub fn looks(&mut self, model: &Model) -> Looks {
+    pub fn looks(&mut self, model: &Model) -> Result<Looks, String> {
         let groups: FxHashMap<u32, &Entries> =
             model.groups.iter().map(|group| (group.id, &group.entries)).collect();
         let mut looks = Looks::default();
@@ -58,9 +68,12 @@ impl<'a> Painter<'a> {
             if let Some(Entries::Finishes(finishes)) = group.finishes.and_then(|id| groups.get(&id)) {
                 list.iter_mut().zip(finishes).for_each(|(look, finish)| *look = self.finish(*look, finish));
             }
+            if self.has_too_many_materials {
+                return Err(format!("the model is past the limit of {MATERIALS} materials"));
+            }
             looks.insert(group.id, list);
         }
-        looks
+        Ok(looks)
     }
 
     fn plain_looks(&mut self, model: &Model, entries: &Entries, earlier: &Looks) -> Vec<Look> {
@@ -105,12 +118,16 @@ impl<'a> Painter<'a> {
     }
 
     fn look_of(&mut self, material: Material) -> Look {
-        Look { material: Some(self.add(material)), ..Look::default() }
+        Look { material: self.add(material), ..Look::default() }
     }
 
-    fn add(&mut self, material: Material) -> u32 {
+    fn add(&mut self, material: Material) -> Option<u32> {
+        if self.scene.materials.len() == MATERIALS {
+            self.has_too_many_materials = true;
+            return None;
+        }
         self.scene.materials.push(material);
-        self.scene.materials.len() as u32 - 1
+        Some(self.scene.materials.len() as u32 - 1)
     }
 
     fn textured(&mut self, model: &Model, id: u32) -> Option<u32> {
@@ -126,12 +143,12 @@ impl<'a> Painter<'a> {
             Some(images.len() - 1)
         }))?;
         let maps = vec![Map { sampler: *sampler, ..Map::new(Slot::BaseColor, image) }];
-        Some(self.add(Material {
+        self.add(Material {
             name: format!("texture {id}"),
             base_color: Vec3::ONE,
             maps,
             ..Material::default()
-        }))
+        })
     }
 
     fn material(&self, look: Look) -> Option<&Material> {
@@ -198,7 +215,7 @@ impl<'a> Painter<'a> {
         };
         copy.maps[0].image = self.scene.images.len();
         self.scene.images.push(Image::from_pixels(&original.name, flatten(&pixels, color)));
-        let backed = self.add(copy);
+        let backed = self.add(copy).unwrap_or(material);
         *self.backed.entry(key).or_insert(backed)
     }
 }

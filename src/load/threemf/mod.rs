@@ -42,7 +42,7 @@ fn load(source: &Source) -> Result<Scene, String> {
     let mut painter = Painter::new(source, &package);
     let (mut models, names) = read_models(&package, &Settings::read(&package, &mut painter.scene.warnings))?;
     let assembly = Assembly::of(&models, &names)?;
-    let looks: Vec<Looks> = models.iter().map(|model| painter.looks(model)).collect();
+    let looks: Vec<Looks> = models.iter().map(|model| painter.looks(model)).collect::<Result<_, _>>()?;
     let mut scene = Scene { up: Axis::Z, ..painter.scene };
     models.iter().for_each(|model| scene.warnings.append(&model.warnings));
 

@@ -58,8 +58,8 @@ enum Inside {
 /// `<model>`, `<resources>`, `<object>`, `<mesh>` and `<vertices>` or `<triangles>`.
 const AROUND_A_VERTEX: usize = 5;
 
-/// The most materials in a part. One takes a few bytes to write and hundreds to hold.
-const MATERIALS: usize = 1_000_000;
+/// The most materials in a part, and in the scene. One takes a few bytes to write and hundreds to hold.
+pub(super) const MATERIALS: usize = 1_000_000;
 
 impl Model {
     /// Unpacking and parsing take one thread, so others work on each object as soon as it has been read.
