@@ -129,7 +129,7 @@ fn load_one(source: Source) -> Result<Scene> {
              export the model as triangles",
             polygon::EARS_UP_TO
         );
-        scene.warnings.add("tangled polygons", source.error(Place::Whole, cause));
+        source.warn(&mut scene.warnings, "tangled polygons", cause);
     }
     source.complete(&mut scene)?;
     Ok(scene)

@@ -30,6 +30,11 @@ impl Source<'_> {
         Error::at(self.path, place, cause)
     }
 
+    /// Adds a warning that names this model.
+    pub fn warn(&self, warnings: &mut Warnings, kind: &'static str, cause: impl std::fmt::Display) {
+        warnings.add(kind, self.error(Place::Whole, cause));
+    }
+
     /// Finds a file that the model names, or says why not and where it looked.
     pub fn locate(&self, name: &[u8]) -> Result<Asset, String> {
         self.assets.locate(Path::new(""), &to_string(name))
@@ -74,7 +79,7 @@ impl Source<'_> {
     fn usable(&self, name: &str, image: Result<Image, String>, warnings: &mut Warnings) -> Option<Image> {
         let warn = |why| {
             let cause = format!("cannot use the texture {}: {why}", quoted(name.as_bytes()));
-            warnings.add("unreadable textures", self.error(Place::Whole, cause));
+            self.warn(warnings, "unreadable textures", cause);
         };
         image.map_err(warn).ok()
     }
@@ -97,7 +102,7 @@ impl Source<'_> {
                 "vertices that are not finite (nan or inf): {vertices}; \
                  triangles, lines and points skipped: {skipped}"
             );
-            scene.warnings.add("vertices that are not finite", self.error(Place::Whole, cause));
+            self.warn(&mut scene.warnings, "vertices that are not finite", cause);
         }
         self.assets.report(scene);
         Ok(())

@@ -28,11 +28,13 @@ fn load(name: &str, bytes: impl AsRef<[u8]>) -> Scene {
     scene
 }
 
-/// Loads a model that must give a warning with these words.
+/// Loads a model that must give a warning with these words. Each names the model, or a missing file.
 #[track_caller]
 fn load_warning(name: &str, bytes: impl AsRef<[u8]>, words: &str) -> Scene {
     let scene = try_load(name, bytes).unwrap();
-    assert!(scene.warnings.lines().concat().contains(words), "{:?}", scene.warnings.lines());
+    let lines = scene.warnings.lines();
+    assert!(lines.concat().contains(words), "{lines:?}");
+    assert!(lines.iter().all(|line| line.starts_with(name) || line.starts_with("cannot find")), "{lines:?}");
     scene
 }
 

@@ -34,7 +34,7 @@ pub(super) fn load(model: &Model, hierarchy: &Hierarchy, budget: &mut Budget) ->
         for (number, channel) in json.channels.iter().enumerate() {
             match reader.track(json, channel) {
                 Ok(track) => tracks.extend(track),
-                Err(cause) => model.warn(
+                Err(cause) => model.source.warn(
                     &mut warnings,
                     "skipped animation channels",
                     format!("animation {index}, channel {number} is skipped: {cause}"),

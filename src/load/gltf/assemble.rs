@@ -35,7 +35,7 @@ pub(super) fn scene(model: &Model, budget: &mut Budget) -> Outcome<Scene> {
     if let Some(lost) = scene.instances.iter().find(|instance| !instance.transform.is_finite()) {
         let name = quoted(scene.objects[lost.first_object as usize].as_bytes());
         let cause = format!("object {} {name} has a transform that is not finite", lost.first_object);
-        model.warn(&mut scene.warnings, "transforms that are not finite", cause);
+        model.source.warn(&mut scene.warnings, "transforms that are not finite", cause);
     }
     Ok(scene)
 }
@@ -219,7 +219,7 @@ impl<'a> Builder<'a> {
                     scene.rig.attachments.push(Attachment { node, load: Load::Light(scene.lights.len()) });
                     scene.lights.push(light);
                 }
-                Some(Err(cause)) => self.model.warn(&mut scene.warnings, "skipped lights", cause),
+                Some(Err(cause)) => self.model.source.warn(&mut scene.warnings, "skipped lights", cause),
                 None => {}
             }
         }
@@ -231,7 +231,7 @@ impl<'a> Builder<'a> {
                     scene.rig.attachments.push(Attachment { node, load: Load::Camera(scene.cameras.len()) });
                     scene.cameras.push(camera);
                 }
-                Err(cause) => self.model.warn(&mut scene.warnings, "skipped cameras", cause),
+                Err(cause) => self.model.source.warn(&mut scene.warnings, "skipped cameras", cause),
             }
         }
     }

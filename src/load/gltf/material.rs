@@ -57,18 +57,19 @@ impl<'a> Materials<'a> {
         }
         let (model, warnings, default) = (self.model, &mut scene.warnings, json::Material::default());
         let found = index.map_or(Ok(&default), |index| model.document.materials.find("material", index));
-        let json =
-            found.map_err(|cause| model.warn(warnings, "unknown materials", cause)).unwrap_or(&default);
+        let json = found
+            .map_err(|cause| model.source.warn(warnings, "unknown materials", cause))
+            .unwrap_or(&default);
         for name in json.extensions.others.keys().filter(|name| !METADATA.contains(&name.as_str())) {
             let message = format!("the material extension {name} is not supported and is ignored");
-            model.warn(warnings, "unsupported material extensions", message);
+            model.source.warn(warnings, "unsupported material extensions", message);
         }
 
         let (mut material, known_images) = (factors(json), self.textures.images.len());
         if let (Some(mode), Alpha::Opaque) = (&json.alpha_mode, material.alpha)
             && !mode.eq_ignore_ascii_case("OPAQUE")
         {
-            model.warn(
+            model.source.warn(
                 warnings,
                 "unknown alpha modes",
                 format!("the alpha mode {} is drawn as opaque", quoted(mode.as_bytes())),
@@ -84,7 +85,7 @@ impl<'a> Materials<'a> {
                 let name = quoted(material.name.as_bytes());
                 let message =
                     format!("material {name}: the {slot:?} map needs a third UV set and is skipped");
-                model.warn(warnings, "maps on a third UV set", message);
+                model.source.warn(warnings, "maps on a third UV set", message);
             }
         }
         self.textures.images[known_images..]

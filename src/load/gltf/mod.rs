@@ -25,7 +25,7 @@ mod uri;
 use rayon::prelude::*;
 
 use super::{Format, Source};
-use crate::{Place, Result, Scene, Warnings};
+use crate::{Place, Result, Scene};
 use budget::Budget;
 use buffers::Buffers;
 use document::{Document, Node, Whole};
@@ -69,13 +69,6 @@ struct Model<'a> {
     source: &'a Source<'a>,
     document: &'a Document,
     buffers: Buffers<'a>,
-}
-
-impl Model<'_> {
-    /// Adds a warning that names the file.
-    fn warn(&self, warnings: &mut Warnings, kind: &'static str, cause: impl std::fmt::Display) {
-        warnings.add(kind, self.source.error(Place::Whole, cause));
-    }
 }
 
 fn load(source: &Source) -> Result<Scene> {

@@ -87,7 +87,7 @@ impl<'a> Plan<'a> {
     fn read(&self, model: &Model) -> Outcome<Loaded> {
         let (mut mesh, mut warnings) = (Mesh::default(), Warnings::default());
         if !self.json.attributes.contains_key("POSITION") {
-            model.warn(
+            model.source.warn(
                 &mut warnings,
                 "primitives without positions",
                 at(self.place, "it has no POSITION and is skipped"),
@@ -99,7 +99,7 @@ impl<'a> Plan<'a> {
         if left_over > 0 {
             let cause =
                 format!("its last {left_over} indices make no whole triangle or line and are skipped");
-            model.warn(&mut warnings, "incomplete primitives", at(self.place, cause));
+            model.source.warn(&mut warnings, "incomplete primitives", at(self.place, cause));
         }
         mesh.parts = vec![mesh.whole_part(Some(self.binding.material))];
 
@@ -118,7 +118,7 @@ impl<'a> Plan<'a> {
             *uvs = Attribute::per_vertex(group(read(Field::Uv(set))?));
             if let (Some(missing), true) = (self.binding.uv_sets[set], uvs.is_empty()) {
                 let cause = format!("its material has a texture on TEXCOORD_{missing}, which it lacks");
-                model.warn(&mut warnings, "missing texture coordinates", at(self.place, cause));
+                model.source.warn(&mut warnings, "missing texture coordinates", at(self.place, cause));
             }
         }
 

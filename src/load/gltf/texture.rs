@@ -37,7 +37,8 @@ impl<'a> Textures<'a> {
     /// The map, with glTF's own number for its set of texture coordinates; or a warning.
     pub fn map(&mut self, slot: Slot, info: &TextureInfo, warnings: &mut Warnings) -> Option<Map> {
         let found = self.texture(info.index, warnings);
-        let (image, sampler) = found.map_err(|cause| self.model.warn(warnings, UNREADABLE, cause)).ok()??;
+        let (image, sampler) =
+            found.map_err(|cause| self.model.source.warn(warnings, UNREADABLE, cause)).ok()??;
         let transform = info.extensions.transform.as_ref();
         let set = transform.and_then(|transform| transform.tex_coord).unwrap_or(info.tex_coord);
         Some(Map {
@@ -60,7 +61,7 @@ impl<'a> Textures<'a> {
             document
                 .samplers
                 .find("sampler", index)
-                .map_err(|cause| self.model.warn(warnings, "missing samplers", cause))
+                .map_err(|cause| self.model.source.warn(warnings, "missing samplers", cause))
                 .ok()
         });
         let sources = [
@@ -80,7 +81,7 @@ impl<'a> Textures<'a> {
             return known;
         }
         let place = self.read(index, warnings).unwrap_or_else(|cause| {
-            self.model.warn(warnings, UNREADABLE, format!("image {index}: {cause}"));
+            self.model.source.warn(warnings, UNREADABLE, format!("image {index}: {cause}"));
             None
         });
         self.by_index.insert(index, place);

@@ -39,7 +39,7 @@ pub fn assign_materials(
         // These are exporters' words for no material.
         if found.is_none() && all_read && !matches!(&*loosely(name), "" | "none" | "(null)") {
             let cause = format!("no library defines the material {}; its faces are grey", quoted(name));
-            scene.warnings.add("unknown materials", Error::file(source.path, cause));
+            source.warn(&mut scene.warnings, "unknown materials", cause);
         }
         found.copied()
     };

@@ -105,22 +105,29 @@ fn assemble(source: &Source, header: &Header, body: Body) -> Scene {
         let has_face_colors = triangles > 0 && faces.colors.len() == triangles;
         mesh.colors = if has_face_colors && (vertices.colors.is_empty() || varied()) {
             let indices = (0..triangles as u32).map(|triangle| [triangle; 3]).collect();
-            Attribute { values: linear(faces.colors, header, Kind::Face, &mut scene.warnings), indices }
+            Attribute {
+                values: linear(source, faces.colors, header, Kind::Face, &mut scene.warnings),
+                indices,
+            }
         } else {
-            Attribute::per_vertex(linear(vertices.colors, header, Kind::Vertex, &mut scene.warnings))
+            Attribute::per_vertex(linear(source, vertices.colors, header, Kind::Vertex, &mut scene.warnings))
         };
     }
     if mesh.colors.is_empty() && scene.materials.is_empty() && uses_materials(header) {
-        scene
-            .warnings
-            .add("unused materials", "PLY's `material` element is not implemented; the model is grey");
+        source.warn(
+            &mut scene.warnings,
+            "unused materials",
+            "PLY's `material` element is not implemented; the model is grey",
+        );
     }
     if !has_colors && header.elements.iter().any(|element| element.has_packed_color) {
-        scene
-            .warnings
-            .add("unused colours", "a packed `rgb` is not implemented; save `red`, `green` and `blue`");
+        source.warn(
+            &mut scene.warnings,
+            "unused colours",
+            "a packed `rgb` is not implemented; save `red`, `green` and `blue`",
+        );
     }
-    let colored_edges = add_edges(&mut mesh, edges, header, &mut scene.warnings);
+    let colored_edges = add_edges(source, &mut mesh, edges, header, &mut scene.warnings);
     let material = |texture: u32| materials.get(texture as usize).copied().flatten();
     if triangles > 0 && faces.textures.len() == triangles {
         if !materials.is_empty()
@@ -129,7 +136,11 @@ fn assemble(source: &Source, header: &Header, body: Body) -> Scene {
                 .iter()
                 .any(|&texture| texture != NO_TEXTURE && texture as usize >= materials.len())
         {
-            scene.warnings.add("missing textures", "some faces have a `texnumber` with no `TextureFile`");
+            source.warn(
+                &mut scene.warnings,
+                "missing textures",
+                "some faces have a `texnumber` with no `TextureFile`",
+            );
         }
         cut_into_parts(&mut mesh, faces.textures.into_iter().map(material));
     } else {
@@ -164,19 +175,26 @@ fn skip_textures(source: &Source, header: &Header, has_colors: bool, scene: &mut
         source.mention(Path::new(""), name);
         if !has_colors {
             let message = format!("the texture {} is not drawn: the model has no UVs", quoted(name));
-            scene.warnings.add("unused textures", message);
+            source.warn(&mut scene.warnings, "unused textures", message);
         }
     }
     Vec::new()
 }
 
 /// Adds the edges to the mesh, or returns a mesh of their own if they have colours of their own.
-fn add_edges(mesh: &mut Mesh, edges: Table, header: &Header, warnings: &mut Warnings) -> Option<Mesh> {
+fn add_edges(
+    source: &Source,
+    mesh: &mut Mesh,
+    edges: Table,
+    header: &Header,
+    warnings: &mut Warnings,
+) -> Option<Mesh> {
     if edges.colors.is_empty() || edges.colors.len() != edges.lines.len() {
         mesh.lines.extend(edges.lines);
         return None;
     }
-    let colors = linear(edges.colors, header, Kind::Edge, warnings).into_iter().flat_map(|color| [color; 2]);
+    let colors =
+        linear(source, edges.colors, header, Kind::Edge, warnings).into_iter().flat_map(|color| [color; 2]);
     let mut own = Mesh {
         positions: edges.lines.as_flattened().iter().map(|&end| mesh.positions[end as usize]).collect(),
         lines: (0..edges.lines.len() as u32).map(|line| [2 * line, 2 * line + 1]).collect(),
@@ -189,12 +207,19 @@ fn add_edges(mesh: &mut Mesh, edges: Table, header: &Header, warnings: &mut Warn
 
 /// The opaque linear colours of an element. The format sets no range, so white is the first of 1, 255 and
 /// 65,535 that holds every value; for integers it is at least 255.
-fn linear(mut colors: Vec<[f32; 4]>, header: &Header, kind: Kind, warnings: &mut Warnings) -> Vec<[f32; 4]> {
+fn linear(
+    source: &Source,
+    mut colors: Vec<[f32; 4]>,
+    header: &Header,
+    kind: Kind,
+    warnings: &mut Warnings,
+) -> Vec<[f32; 4]> {
     let scalar = |role| {
         header.elements.iter().filter(|element| element.kind == kind).find_map(|element| element.scalar(role))
     };
     if scalar(Role::Alpha).is_some() && is_see_through(&colors) {
-        warnings.add(
+        source.warn(
+            warnings,
             "see-through colours",
             "the `alpha` of PLY colours is not implemented; they are drawn opaque",
         );
@@ -203,7 +228,7 @@ fn linear(mut colors: Vec<[f32; 4]>, header: &Header, kind: Kind, warnings: &mut
         // The constant harmonic is 1 / sqrt(4 pi), and zero is mid-grey.
         let stored = |term: f32| (0.5 + 0.282_094_8 * term).clamp(0.0, 1.0);
         colors.par_iter_mut().with_min_len(GRAIN).for_each(|color| *color = color.map(stored));
-        warnings.add("splats", "Gaussian splats are drawn as opaque points");
+        source.warn(warnings, "splats", "Gaussian splats are drawn as opaque points");
     }
     let is_float = scalar(Role::Red).is_some_and(Scalar::is_float);
     let exceeds =

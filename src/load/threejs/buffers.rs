@@ -5,11 +5,13 @@ use glam::{DVec2, DVec3};
 use super::document::{Buffer, Document};
 use super::geometry::{Geometry, color_of_stored};
 use crate::Warnings;
+use crate::load::Source;
 use crate::load::surface::opaque;
 use crate::scene::Attribute;
 
 /// `linear_colors` is for files written since three.js began to manage colour.
 pub(super) fn read(
+    source: &Source,
     data: &Document,
     linear_colors: bool,
     warnings: &mut Warnings,
@@ -21,7 +23,11 @@ pub(super) fn read(
     let mut per_vertex = |name: &str| {
         let mut items = attribute(name)?;
         if (1..count).contains(&items.len()) {
-            warnings.add("short attributes", format!("the attribute `{name}` is too short and is ignored"));
+            source.warn(
+                warnings,
+                "short attributes",
+                format!("the attribute `{name}` is too short and is ignored"),
+            );
             items.clear();
         }
         Ok::<_, String>(items.into_iter().take(count))

@@ -6,6 +6,7 @@ use glam::Vec3;
 use super::document::Document;
 use super::geometry::{Geometry, color_of_hex, color_of_stored};
 use crate::Warnings;
+use crate::load::Source;
 use crate::load::surface::opaque;
 use crate::scene::polygon::triangulate;
 use crate::scene::{Attribute, Outline};
@@ -72,17 +73,20 @@ impl<T: Default> Indexed<T> {
         }
     }
 
-    fn finish(mut self, neutral: T, name: &str, warnings: &mut Warnings) -> Attribute<T> {
+    fn finish(mut self, source: &Source, neutral: T, name: &str, warnings: &mut Warnings) -> Attribute<T> {
         if self.out_of_range {
-            warnings
-                .add("indices out of range", format!("an index into `{name}` is out of range and ignored"));
+            source.warn(
+                warnings,
+                "indices out of range",
+                format!("an index into `{name}` is out of range and ignored"),
+            );
         }
         self.attribute.values.push(neutral);
         if self.used { self.attribute } else { Attribute::default() }
     }
 }
 
-pub(super) fn read(data: &Document, warnings: &mut Warnings) -> Result<Geometry, String> {
+pub(super) fn read(source: &Source, data: &Document, warnings: &mut Warnings) -> Result<Geometry, String> {
     if !data.vertices.len().is_multiple_of(3) {
         return Err(format!("`vertices` has {} numbers, which is not three for each", data.vertices.len()));
     }
@@ -117,12 +121,12 @@ pub(super) fn read(data: &Document, warnings: &mut Warnings) -> Result<Geometry,
     if mesh.outlines.iter().all(|&outline| outline == Outline::WHOLE) {
         mesh.outlines.clear();
     }
-    mesh.uvs = uvs.map(|set| set.finish(glam::Vec2::ZERO, "uvs", warnings));
+    mesh.uvs = uvs.map(|set| set.finish(source, glam::Vec2::ZERO, "uvs", warnings));
     if data.v_runs_down() {
         mesh.uvs.iter_mut().flat_map(|set| &mut set.values).for_each(|uv| uv.y = 1.0 - uv.y);
     }
-    mesh.normals = normals.finish(Vec3::ZERO, "normals", warnings);
-    mesh.colors = colors.finish([1.0; 4], "colors", warnings);
+    mesh.normals = normals.finish(source, Vec3::ZERO, "normals", warnings);
+    mesh.colors = colors.finish(source, [1.0; 4], "colors", warnings);
 
     // Animated models keep their colours in the first colour map, one for each face.
     if let Some(map) = data.morph_colors.first().filter(|map| map.colors.len() == 3 * faces as usize)

@@ -5,6 +5,7 @@ use glam::{DVec3, Vec3};
 use super::document::Document;
 use super::materials::Coat;
 use super::{buffers, faces, shapes};
+use crate::load::Source;
 use crate::load::origin::Origin;
 use crate::load::surface::{color_of_bytes, cut_into_parts, settle_normals};
 use crate::scene::{Attribute, Mesh};
@@ -45,19 +46,27 @@ pub(super) fn color_of_stored(color: DVec3) -> Vec3 {
 
 impl Geometry {
     /// Reads a geometry from a file of some format version. It is empty if its kind is unknown.
-    pub fn read(document: &Document, version: f64, warnings: &mut Warnings) -> Result<Self, String> {
+    pub fn read(
+        source: &Source,
+        document: &Document,
+        version: f64,
+        warnings: &mut Warnings,
+    ) -> Result<Self, String> {
         let data = document.arrays();
         if !data.attributes.is_empty() {
-            return buffers::read(data, version >= 4.6, warnings);
+            return buffers::read(source, data, version >= 4.6, warnings);
         }
         // A polyhedron's vertices are only the parameters of a shape.
         let has_vertices = data.vertices.len() > 0 && !document.kind.starts_with("Polyhedron");
         if has_vertices || matches!(&*document.kind, "" | "Geometry" | "BufferGeometry") {
-            return faces::read(data, warnings);
+            return faces::read(source, data, warnings);
         }
         Ok(shapes::build(document).unwrap_or_else(|| {
-            warnings
-                .add("unknown geometries", format!("{} is not implemented and is left out", document.kind));
+            source.warn(
+                warnings,
+                "unknown geometries",
+                format!("{} is not implemented and is left out", document.kind),
+            );
             Self::default()
         }))
     }
@@ -84,7 +93,13 @@ impl Geometry {
     }
 
     /// One coat covers everything; several are picked by the slots.
-    pub fn into_mesh(self, primitive: Primitive, coats: &[Coat], warnings: &mut Warnings) -> Mesh {
+    pub fn into_mesh(
+        self,
+        source: &Source,
+        primitive: Primitive,
+        coats: &[Coat],
+        warnings: &mut Warnings,
+    ) -> Mesh {
         let Self { mut mesh, slots, sequence, .. } = self;
         let coats = if self.colors_replace_materials { &[] } else { coats };
         if !coats.is_empty() && !coats.iter().any(|coat| coat.shows_colors) {
@@ -96,7 +111,11 @@ impl Geometry {
             return mesh;
         }
         if coats.len() > 1 && slots.iter().any(|&slot| slot as usize >= coats.len()) {
-            warnings.add("unknown materials", "some faces use a material that the file does not define");
+            source.warn(
+                warnings,
+                "unknown materials",
+                "some faces use a material that the file does not define",
+            );
         }
         let material = |slot: u32| coats.get(if coats.len() == 1 { 0 } else { slot as usize })?.material;
         cut_into_parts(&mut mesh, slots.into_iter().map(material));

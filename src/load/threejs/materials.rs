@@ -126,7 +126,7 @@ impl<'a> Library<'a> {
         material.shininess = number(either("specularCoef", "shininess")).unwrap_or(30.0).max(1.0);
         set_opacity(&mut material, json);
         let kind = json["type"].as_str().or(json["shading"].as_str()).unwrap_or("lambert");
-        set_shading(&mut material, json, &kind.to_ascii_lowercase(), scene);
+        set_shading(self.source, &mut material, json, &kind.to_ascii_lowercase(), scene);
         scene.materials.push(material);
         Coat {
             material: Some(scene.materials.len() as u32 - 1),
@@ -138,9 +138,11 @@ impl<'a> Library<'a> {
     fn map(&mut self, json: &'a Value, keys: (&str, &str, Slot, Channel), scene: &mut Scene) -> Option<Map> {
         let (old, new, slot, channel) = keys;
         if slot == Slot::Normal && json[new].is_string() && json["normalMapType"] == 1.0 {
-            scene
-                .warnings
-                .add(UNSUPPORTED, "a normal map in object space is not implemented and is left out");
+            self.source.warn(
+                &mut scene.warnings,
+                UNSUPPORTED,
+                "a normal map in object space is not implemented and is left out",
+            );
             return None;
         }
         let mut map = if let Some(file) = json[old].as_str().filter(|file| !file.is_empty()) {
@@ -155,8 +157,10 @@ impl<'a> Library<'a> {
         };
         map.channel = channel;
         let strength = match slot {
-            Slot::Normal => number(&json["mapNormalFactor"]).or(normal_scale(&json["normalScale"], scene)),
-            Slot::ClearcoatNormal => normal_scale(&json["clearcoatNormalScale"], scene),
+            Slot::Normal => {
+                number(&json["mapNormalFactor"]).or(normal_scale(self.source, &json["normalScale"], scene))
+            }
+            Slot::ClearcoatNormal => normal_scale(self.source, &json["clearcoatNormalScale"], scene),
             Slot::Bump => number(&json["mapBumpScale"]).or(number(&json["bumpScale"])),
             Slot::Occlusion => number(&json["aoMapIntensity"]),
             _ => None,
@@ -172,7 +176,11 @@ impl<'a> Library<'a> {
             Some((texture, image, &self.urls.get(image)?["url"]))
         });
         let Some((texture, image, url)) = found else {
-            scene.warnings.add("missing textures", format!("the file does not define the texture {id}"));
+            self.source.warn(
+                &mut scene.warnings,
+                "missing textures",
+                format!("the file does not define the texture {id}"),
+            );
             return None;
         };
         let mut map = Map::new(slot, self.image(image, url, scene)?);
@@ -202,7 +210,7 @@ impl<'a> Library<'a> {
                     let Some(bytes) = encoded.and_then(|(_, text)| decoder.decode(text).ok()) else {
                         let message =
                             "an image is neither a file name nor a base64 data URI, and is left out";
-                        warnings.add("unreadable textures", message);
+                        self.source.warn(warnings, "unreadable textures", message);
                         return None;
                     };
                     self.source.embedded_image(&format!("image {}", images.len()), bytes, warnings)?
@@ -215,11 +223,11 @@ impl<'a> Library<'a> {
 }
 
 /// The depth of a normal map, which is one number or one for each axis.
-fn normal_scale(value: &Value, scene: &mut Scene) -> Option<f32> {
+fn normal_scale(source: &Source, value: &Value, scene: &mut Scene) -> Option<f32> {
     let Some(scale) = pair(value) else { return number(value) };
     if scale.x * scale.y < 0.0 {
         let message = "a `normalScale` of two signs is not implemented; the bumps are inverted along v";
-        scene.warnings.add(UNSUPPORTED, message);
+        source.warn(&mut scene.warnings, UNSUPPORTED, message);
     }
     Some(scale.x as f32)
 }
@@ -240,10 +248,10 @@ fn set_opacity(material: &mut Material, json: &Value) {
     }
 }
 
-fn set_shading(material: &mut Material, json: &Value, kind: &str, scene: &mut Scene) {
+fn set_shading(source: &Source, material: &mut Material, json: &Value, kind: &str, scene: &mut Scene) {
     let is = |names: &[&str]| names.iter().any(|name| kind.contains(name));
     if is(&["standard", "physical"]) {
-        return set_physical(material, json, scene);
+        return set_physical(source, material, json, scene);
     }
     if is(&["basic", "dashed", "point"]) {
         material.shading = Shading::Unlit;
@@ -251,13 +259,17 @@ fn set_shading(material: &mut Material, json: &Value, kind: &str, scene: &mut Sc
         material.specular = Vec3::ZERO;
     } else if !is(&["phong"]) {
         let kind = json["type"].as_str().unwrap_or(kind);
-        scene.warnings.add("unknown materials", format!("{kind} is not implemented and is drawn as plastic"));
+        source.warn(
+            &mut scene.warnings,
+            "unknown materials",
+            format!("{kind} is not implemented and is drawn as plastic"),
+        );
     }
     material.derive_pbr();
 }
 
 /// `MeshStandardMaterial`, and all that `MeshPhysicalMaterial` adds to it.
-fn set_physical(material: &mut Material, json: &Value, scene: &mut Scene) {
+fn set_physical(source: &Source, material: &mut Material, json: &Value, scene: &mut Scene) {
     let share = |key: &str, default: f32| number(&json[key]).unwrap_or(default).clamp(0.0, 1.0);
     let positive = |key: &str| number(&json[key]).filter(|&number| number > 0.0);
     material.shading = Shading::MetallicRoughness;
@@ -277,7 +289,11 @@ fn set_physical(material: &mut Material, json: &Value, scene: &mut Scene) {
         0.4 * if json["type"] == "MeshPhysicalMaterial" { share("reflectivity", 0.5) } else { 0.5 };
     material.ior = number(&json["ior"]).unwrap_or((1.0 + amplitude) / (1.0 - amplitude)).max(1.0);
     for key in ["anisotropy", "dispersion", "iridescence"].into_iter().filter(|key| positive(key).is_some()) {
-        scene.warnings.add(UNSUPPORTED, format!("a material's `{key}` is not implemented and is ignored"));
+        source.warn(
+            &mut scene.warnings,
+            UNSUPPORTED,
+            format!("a material's `{key}` is not implemented and is ignored"),
+        );
     }
     material.derive_classic();
 }

@@ -88,7 +88,7 @@ fn read_geometry(source: &Source, document: &Document) -> Result<Scene, String> 
         return Err("three.js models with a separate binary file are not supported".into());
     }
     let mut extras = Scene::default();
-    let geometry = Geometry::read(document, version, &mut extras.warnings)?;
+    let geometry = Geometry::read(source, document, version, &mut extras.warnings)?;
     if geometry.mesh.positions.is_empty() && document.metadata.is_null() {
         return Err(
             "unsupported format: this JSON has no three.js geometry, so there is nothing to draw".into()
@@ -106,7 +106,7 @@ fn read_geometry(source: &Source, document: &Document) -> Result<Scene, String> 
     }
     let primitive = if geometry.mesh.triangles.is_empty() { Primitive::Points } else { Primitive::Triangles };
     let transform = geometry.origin.transform();
-    let mut scene = Scene::from_mesh(geometry.into_mesh(primitive, &coats, &mut extras.warnings));
+    let mut scene = Scene::from_mesh(geometry.into_mesh(source, primitive, &coats, &mut extras.warnings));
     scene.instances[0].transform = transform;
     scene.objects[0] = short_name(document.name.as_str().unwrap_or_default());
     Ok(Scene { materials: extras.materials, images: extras.images, warnings: extras.warnings, ..scene })

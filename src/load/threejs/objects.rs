@@ -24,6 +24,7 @@ const GROWTH: usize = 50_000_000;
 
 pub(super) fn read(source: &Source, document: &Document, root: &Node) -> Result<Scene, String> {
     let mut tree = Tree {
+        source,
         scene: Scene::default(),
         version: document.version().unwrap_or(4.0),
         library: Library::new(source, document),
@@ -41,6 +42,7 @@ pub(super) fn read(source: &Source, document: &Document, root: &Node) -> Result<
 }
 
 struct Tree<'a> {
+    source: &'a Source<'a>,
     scene: Scene,
     version: f64,
     library: Library<'a>,
@@ -62,10 +64,11 @@ impl<'a> Tree<'a> {
             ("PerspectiveCamera" | "OrthographicCamera", _) => {
                 self.scene.cameras.push(camera(node, transform))
             }
-            (kind @ ("Sprite" | "BatchedMesh"), _) => self
-                .scene
-                .warnings
-                .add("unknown objects", format!("{kind} is not implemented and is left out")),
+            (kind @ ("Sprite" | "BatchedMesh"), _) => self.source.warn(
+                &mut self.scene.warnings,
+                "unknown objects",
+                format!("{kind} is not implemented and is left out"),
+            ),
             (_, Some(geometry)) => self.place(node, geometry, transform)?,
             _ => {}
         }
@@ -104,7 +107,11 @@ impl<'a> Tree<'a> {
             None => vec![DAffine3::IDENTITY],
         };
         if node.instance_color.is_some() {
-            self.scene.warnings.add("instance colours", "the colours of instances are not implemented");
+            self.source.warn(
+                &mut self.scene.warnings,
+                "instance colours",
+                "the colours of instances are not implemented",
+            );
         }
         let first_object = self.scene.objects.len() as u32;
         self.scene.objects.push(short_name(node.name.as_deref().unwrap_or_default()));
@@ -131,21 +138,25 @@ impl<'a> Tree<'a> {
         let geometry = match self.geometries.entry(id) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                let read = Geometry::read(document, self.version, warnings);
+                let read = Geometry::read(self.source, document, self.version, warnings);
                 new.insert(read.map_err(|cause| format!("geometry {id}: {cause}"))?)
             }
         };
         self.budget = (self.budget.checked_sub(geometry.size() + coats.len())).ok_or_else(|| {
             format!("its geometries unfold past the limit of {GROWTH} vertices and corners")
         })?;
-        self.scene.meshes.push(geometry.clone().into_mesh(primitive, &coats, warnings));
+        self.scene.meshes.push(geometry.clone().into_mesh(self.source, primitive, &coats, warnings));
         Ok((self.scene.meshes.len() - 1, geometry.origin.transform()))
     }
 
     /// A `MultiMaterial` is a list of others.
     fn coats_of_material(&mut self, id: &'a str) -> &[Coat] {
         let Some(&material) = self.materials.get(id) else {
-            self.scene.warnings.add("unknown materials", format!("the material {id} is not defined"));
+            self.source.warn(
+                &mut self.scene.warnings,
+                "unknown materials",
+                format!("the material {id} is not defined"),
+            );
             return &[];
         };
         self.coats(id, material["materials"].as_array().map_or(std::slice::from_ref(material), Vec::as_slice))

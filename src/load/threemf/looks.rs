@@ -133,11 +133,15 @@ impl<'a> Painter<'a> {
     fn textured(&mut self, model: &Model, id: u32) -> Option<u32> {
         let Scene { images, warnings, .. } = &mut self.scene;
         let Some(Texture { part, sampler }) = model.textures.get(&id) else {
-            warnings.add("missing textures", format!("the model uses texture {id}, but does not define it"));
+            self.source.warn(
+                warnings,
+                "missing textures",
+                format!("the model uses texture {id}, but does not define it"),
+            );
             return None;
         };
         let image = (*self.images.entry(part.clone()).or_insert_with(|| {
-            let missing = |why| warnings.add("missing textures", format!("texture {why}"));
+            let missing = |why| self.source.warn(warnings, "missing textures", format!("texture {why}"));
             let bytes = self.package.bytes(part).map_err(missing).ok()?;
             images.push(self.source.embedded_image(part, bytes, warnings)?);
             Some(images.len() - 1)
@@ -172,9 +176,11 @@ impl<'a> Painter<'a> {
         let (multiply, under) = (multiply && !on_material, self.flat_color(below));
         if self.is_textured(layer) {
             if self.is_textured(below) {
-                self.scene
-                    .warnings
-                    .add("texture layers", "of several layered textures, only the top one is drawn");
+                self.source.warn(
+                    &mut self.scene.warnings,
+                    "texture layers",
+                    "of several layered textures, only the top one is drawn",
+                );
                 return layer;
             }
             return match multiply {
@@ -210,7 +216,7 @@ impl<'a> Painter<'a> {
         self.copied_pixels += (u64::from(original.size[0]) * u64::from(original.size[1])).max(1 << 16);
         let Some(Ok(pixels)) = (self.copied_pixels <= COPIED_PIXELS).then(|| original.decode()) else {
             let message = "textures lie over too many colours; the rest do not show through them";
-            self.scene.warnings.add("texture layers", message);
+            self.source.warn(&mut self.scene.warnings, "texture layers", message);
             return material;
         };
         copy.maps[0].image = self.scene.images.len();

@@ -40,7 +40,8 @@ fn has_signature(bytes: &[u8]) -> bool {
 fn load(source: &Source) -> Result<Scene, String> {
     let package = Package::open(source.bytes)?;
     let mut painter = Painter::new(source, &package);
-    let (mut models, names) = read_models(&package, &Settings::read(&package, &mut painter.scene.warnings))?;
+    let settings = Settings::read(source, &package, &mut painter.scene.warnings);
+    let (mut models, names) = read_models(source, &package, &settings)?;
     let assembly = Assembly::of(&models, &names)?;
     let looks: Vec<Looks> = models.iter().map(|model| painter.looks(model)).collect::<Result<_, _>>()?;
     let mut scene = Scene { up: Axis::Z, ..painter.scene };
@@ -53,7 +54,7 @@ fn load(source: &Source) -> Result<Scene, String> {
         meshes.push(object.solid.take().map(|mut solid| {
             if let Some(group) = paint(&mut solid, object.paint, &looks[part]) {
                 let message = format!("some triangles use a property that group {group} does not define");
-                scene.warnings.add("unknown materials", message);
+                source.warn(&mut scene.warnings, "unknown materials", message);
             }
             scene.meshes.push(solid.mesh);
             (scene.meshes.len() - 1, solid.origin)
@@ -72,6 +73,7 @@ fn load(source: &Source) -> Result<Scene, String> {
 
 /// The root part and then all that it refers to, and the place of each by its name.
 fn read_models(
+    source: &Source,
     package: &Package,
     settings: &Settings,
 ) -> Result<(Vec<Model>, FxHashMap<String, usize>), String> {
@@ -80,7 +82,7 @@ fn read_models(
     while !wanted.is_empty() {
         // The settings speak of the root's objects only.
         let settings = if models.is_empty() { settings } else { &Settings::default() };
-        let read = |part: String| package.parse(&part, |xml| Model::read(xml, settings));
+        let read = |part: String| package.parse(&part, |xml| Model::read(source, xml, settings));
         let read: Vec<_> = wanted.par_drain(..).map(read).collect();
         for model in read {
             let model = model?;

@@ -11,6 +11,7 @@ use super::slicer::Settings;
 use super::xml::{Tag, Xml};
 use crate::Warnings;
 use crate::limits::INSTANCES;
+use crate::load::Source;
 
 #[derive(Default)]
 pub(super) struct Model {
@@ -63,10 +64,10 @@ pub(super) const MATERIALS: usize = 1_000_000;
 
 impl Model {
     /// Unpacking and parsing take one thread, so others work on each object as soon as it has been read.
-    pub fn read(xml: &mut Xml, settings: &Settings) -> Result<Self, String> {
+    pub fn read(source: &Source, xml: &mut Xml, settings: &Settings) -> Result<Self, String> {
         let (sender, solids) = std::sync::mpsc::channel();
         let mut model = rayon::in_place_scope(|scope| {
-            Self::read_tags(xml, |place, object| {
+            Self::read_tags(source, xml, |place, object| {
                 settings.apply(object);
                 let (shape, sender) = (std::mem::take(&mut object.shape), &sender);
                 if !shape.is_empty() {
@@ -78,14 +79,22 @@ impl Model {
         Ok(model)
     }
 
-    fn read_tags(xml: &mut Xml, mut end_object: impl FnMut(usize, &mut Object)) -> Result<Self, String> {
+    fn read_tags(
+        source: &Source,
+        xml: &mut Xml,
+        mut end_object: impl FnMut(usize, &mut Object),
+    ) -> Result<Self, String> {
         let (mut model, mut inside, mut materials) = (Self::default(), Inside::Other, 0);
         loop {
             let tag = xml.next_tag()?;
             if inside == Inside::Object && tag.as_ref().is_none_or(|tag| tag.depth <= 2) {
                 let place = model.objects.len() - 1;
                 if model.objects[place].shape.has_filament_paint {
-                    model.warnings.add("slicer painting", "the slicer's colour painting is not shown");
+                    source.warn(
+                        &mut model.warnings,
+                        "slicer painting",
+                        "the slicer's colour painting is not shown",
+                    );
                 }
                 end_object(place, &mut model.objects[place]);
                 inside = Inside::Other;
@@ -103,15 +112,15 @@ impl Model {
                 (1, ..) => inside = Inside::Other,
                 (2, "item", Inside::Build) => model.build.push(Reference::read(&tag)?),
                 (_, _, Inside::Build) => {}
-                (2, ..) => inside = model.start_resource(&tag)?,
+                (2, ..) => inside = model.start_resource(source, &tag)?,
                 (_, _, Inside::Group) => model.groups.last_mut().map_or(Ok(()), |group| group.read(&tag))?,
-                (_, _, Inside::Object) => model.read_in_object(&tag, xml)?,
+                (_, _, Inside::Object) => model.read_in_object(source, &tag, xml)?,
                 (_, _, Inside::Other) => {}
             }
         }
     }
 
-    fn start_resource(&mut self, tag: &Tag) -> Result<Inside, String> {
+    fn start_resource(&mut self, source: &Source, tag: &Tag) -> Result<Inside, String> {
         if let Some(group) = Group::start(tag)? {
             self.groups.push(group);
             return Ok(Inside::Group);
@@ -129,18 +138,20 @@ impl Model {
             "texture2d" => drop(self.textures.insert(tag.index("id")?, Texture::read(tag)?)),
             name if name.ends_with("displayproperties") => {
                 let message = format!("<{name}> is not implemented; its materials are drawn in plain colour");
-                self.warnings.add("display properties", message);
+                source.warn(&mut self.warnings, "display properties", message);
             }
             _ => {}
         }
         Ok(Inside::Other)
     }
 
-    fn read_in_object(&mut self, tag: &Tag, xml: &mut Xml) -> Result<(), String> {
+    fn read_in_object(&mut self, source: &Source, tag: &Tag, xml: &mut Xml) -> Result<(), String> {
         let Some(object) = self.objects.last_mut() else { return Ok(()) };
         match tag.name() {
             "component" => object.components.push(Reference::read(tag)?),
-            "beamlattice" => self.warnings.add("beam lattices", "the beams of a lattice are drawn as lines"),
+            "beamlattice" => {
+                source.warn(&mut self.warnings, "beam lattices", "the beams of a lattice are drawn as lines")
+            }
             _ => object.shape.read(tag)?,
         }
         if xml.depth() == AROUND_A_VERTEX {

@@ -9,6 +9,7 @@ use super::model::Object;
 use super::package::Package;
 use super::xml::Tag;
 use crate::Warnings;
+use crate::load::Source;
 use crate::load::surface::short_name;
 
 /// Of Bambu Studio and OrcaSlicer, whose volumes are components; of PrusaSlicer, whose volumes are ranges
@@ -34,7 +35,7 @@ struct Notes {
 pub(super) struct Settings(FxHashMap<u32, Notes>);
 
 impl Settings {
-    pub fn read(package: &Package, warnings: &mut Warnings) -> Self {
+    pub fn read(source: &Source, package: &Package, warnings: &mut Warnings) -> Self {
         let (mut notes, mut object) = (FxHashMap::<u32, Notes>::default(), None);
         for part in SETTINGS.into_iter().filter(|part| package.has(part)) {
             let read = package.for_each_tag(part, |tag| {
@@ -44,17 +45,28 @@ impl Settings {
                 object.map_or(Ok(()), |id| notes.entry(id).or_default().read(&tag))
             });
             if let Err(why) = read {
-                warnings
-                    .add("slicer settings", format!("{why}; modifiers may be drawn as if they were solid"));
+                source.warn(
+                    warnings,
+                    "slicer settings",
+                    format!("{why}; modifiers may be drawn as if they were solid"),
+                );
             }
         }
         if notes.values().any(|notes| notes.has_negative_volume) {
-            warnings.add("negative volumes", "the slicer's negative volumes are not cut out of the model");
+            source.warn(
+                warnings,
+                "negative volumes",
+                "the slicer's negative volumes are not cut out of the model",
+            );
         }
         let own = notes.values().map(|notes| notes.filament.unwrap_or(1));
         let of_volumes = notes.values().flat_map(|notes| notes.volume_filaments.iter().copied());
         if own.chain(of_volumes).collect::<FxHashSet<_>>().len() > 1 {
-            warnings.add("filaments", "the project uses several filaments, whose colours are not shown");
+            source.warn(
+                warnings,
+                "filaments",
+                "the project uses several filaments, whose colours are not shown",
+            );
         }
         notes.values_mut().for_each(|notes| notes.hidden_triangles.sort_by_key(|range| *range.start()));
         Self(notes)
