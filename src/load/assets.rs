@@ -80,14 +80,8 @@ impl<'a> Assets<'a> {
 
     /// Finds a file that is named by the model, or by a file in `folder` if that is not empty.
     pub fn locate(&self, folder: &Path, name: &str) -> Result<Asset, String> {
-        if let Some(resolver) = self.resolver {
-            let plain = name.replace('\\', "/");
-            let nested = (folder != Path::new("")).then(|| format!("{}/{plain}", folder.display()));
-            for name in nested.into_iter().chain([plain]) {
-                if let Some(bytes) = resolver(&name) {
-                    return Ok(Asset { path: name.into(), resolved: Some(bytes) });
-                }
-            }
+        if let Some(asset) = self.resolve(folder, name) {
+            return Ok(asset);
         }
         let matches = self.find(folder, name, true);
         let (path, others) = matches.split_first().ok_or_else(|| self.why_missing(folder, name))?;
@@ -101,9 +95,10 @@ impl<'a> Assets<'a> {
         Ok(Asset { path: path.clone(), resolved: None })
     }
 
-    /// Whether a named file is at its path, or at the end of it.
+    /// Whether the resolver has a named file, or it is at its path or at the end of it. A name that is missing
+    /// counts among the model's files, since the model would load differently if it appeared.
     pub fn exists(&self, folder: &Path, name: &str) -> bool {
-        !self.find(folder, name, false).is_empty()
+        self.resolve(folder, name).is_some() || !self.find(folder, name, false).is_empty()
     }
 
     /// Notes a file that is named but not read, so that no output takes its place.
@@ -118,6 +113,14 @@ impl<'a> Assets<'a> {
         for doubt in lock(&self.doubts).iter() {
             scene.warnings.add("names that match several files", doubt);
         }
+    }
+
+    /// The file that the resolver has for a name.
+    fn resolve(&self, folder: &Path, name: &str) -> Option<Asset> {
+        let (resolver, plain) = (self.resolver?, name.replace('\\', "/"));
+        let nested = (folder != Path::new("")).then(|| format!("{}/{plain}", folder.display()));
+        let ask = |name: String| Some(Asset { resolved: Some(resolver(&name)?), path: name.into() });
+        nested.into_iter().chain([plain]).find_map(ask)
     }
 
     /// The permitted files that a name may mean, best first, from the first way of looking that finds any.

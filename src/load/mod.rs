@@ -96,7 +96,8 @@ impl Scene {
     /// Like [`Scene::from_bytes`], but asks `resolver` first for each file that the model names.
     ///
     /// The names come from the model, with forward slashes. A resolver that opens files by them must itself
-    /// keep an untrusted model from climbing out of its folder.
+    /// keep an untrusted model from climbing out of its folder. It may be asked for a name more than once,
+    /// and for each way to read a name that is ambiguous.
     pub fn from_bytes_with(
         name: impl AsRef<Path>,
         bytes: &[u8],

@@ -40,7 +40,7 @@ impl Source<'_> {
         self.assets.locate(Path::new(""), &to_string(name))
     }
 
-    /// Whether a file that one in `folder` names is at its path, or at the end of it.
+    /// Whether a file that one in `folder` names is there, without a search. See [`Assets::exists`].
     pub fn exists(&self, folder: &Path, name: &[u8]) -> bool {
         self.assets.exists(folder, &to_string(name))
     }

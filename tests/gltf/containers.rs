@@ -62,6 +62,14 @@ fn a_name_that_was_never_escaped_is_found_and_unread_files_are_listed() {
 }
 
 #[test]
+fn a_name_that_was_never_escaped_is_found_by_a_resolver() {
+    let model = Model::triangle();
+    let text = model.text(Some("a%20b.bin"));
+    let resolver = |name: &str| (name == "a%20b.bin").then(|| model.data.clone());
+    assert_triangle(Scene::from_bytes_with("model.gltf", text.as_bytes(), &LoadOptions::default(), resolver));
+}
+
+#[test]
 fn byte_order_marks_empty_uris_zero_padding_and_latin_1_names_are_harmless() {
     let model = Model::triangle();
     assert_triangle(load("model.gltf", format!("\u{feff}{}", embedded(&model))));

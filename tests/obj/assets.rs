@@ -161,6 +161,18 @@ fn a_model_in_memory_reads_only_under_the_asset_root() {
 }
 
 #[test]
+fn a_resolver_is_asked_for_names_that_look_like_lists_or_comments() {
+    let model = format!("mtllib a.mtl b.mtl\n{SQUARE}f 1 2 3\n");
+    let resolver = |name: &str| match name {
+        "a.mtl b.mtl" => Some(b"newmtl coat\nmap_Kd wood #a.png\n".to_vec()),
+        _ => (name == "wood #a.png").then(|| png(1)),
+    };
+    let scene =
+        Scene::from_bytes_with("model.obj", model.as_bytes(), &LoadOptions::default(), resolver).unwrap();
+    assert_eq!((scene.images.len(), warnings(&scene)), (1, String::new()));
+}
+
+#[test]
 fn the_files_of_a_scene_include_those_that_are_only_named() {
     let setup = Setup::new("lost.png\nmap_Ka unread.png", &["asset/unread.png"]);
     let files = Scene::load(setup.path("asset/model.obj")).unwrap().files;
