@@ -37,8 +37,8 @@ struct Format {
     extensions: &'static [&'static str],
     /// Whether a file's bytes carry its signature, which counts for more than the extension.
     has_signature: fn(&[u8]) -> bool,
-    /// Fills in all of a scene but `format` and `files`. Its caller poses and validates the scene, counts
-    /// vertices that are not finite, and refuses one with nothing to draw.
+    /// Fills in all of a scene but `format` and `files`. Its caller poses and validates the scene, warns of
+    /// vertices and transforms that are not finite, and refuses one with nothing to draw.
     load: fn(&Source) -> Result<Scene>,
 }
 

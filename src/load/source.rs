@@ -87,6 +87,12 @@ impl Source<'_> {
     /// Checks the scene that was made of this model, and adds what was learnt while loading it.
     pub fn complete(self, scene: &mut Scene) -> crate::Result<()> {
         scene.check().map_err(|cause| self.error(Place::Whole, cause))?;
+        if let Some(lost) = scene.instances.iter().find(|instance| !instance.transform.is_finite()) {
+            let name = scene.objects.get(lost.first_object as usize).map_or(&[][..], String::as_bytes);
+            let cause =
+                format!("object {} {} has a transform that is not finite", lost.first_object, quoted(name));
+            self.warn(&mut scene.warnings, "transforms that are not finite", cause);
+        }
         let (vertices, skipped) = scene.not_finite();
         if skipped == scene.primitive_count() {
             let cause = match skipped {

@@ -155,6 +155,14 @@ fn objects_nest_share_meshes_and_may_be_hidden() {
 }
 
 #[test]
+fn an_instance_that_is_not_finite_gives_a_warning() {
+    let matrix = json!([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, null, 0, 0, 1]);
+    let children = json!([{"geometry": "g", "name": "tree", "instanceMatrix": {"array": matrix}}]);
+    let file = object_file(triangle("g"), children).to_string();
+    load_warning("a.json", file, "\"tree\" has a transform that is not finite");
+}
+
+#[test]
 fn shapes_have_their_size_and_face_the_way_of_their_normals() {
     let shapes = [
         (json!({"type": "BoxGeometry", "width": 2, "depth": 6}), [1.0, 0.5, 3.0]),

@@ -15,8 +15,6 @@ use super::material::Materials;
 use super::primitive::{Loaded, Plan};
 use super::{Budget, Model, Outcome, animation, map_in_parallel, props};
 use crate::limits::INSTANCES;
-use crate::load::text::quoted;
-
 use crate::scene::rig::{Attachment, Deformer, Load, Property, Shape};
 use crate::scene::{Instance, Scene};
 
@@ -32,11 +30,6 @@ pub(super) fn scene(model: &Model, budget: &mut Budget) -> Outcome<Scene> {
     let mut scene = builder.scene;
     scene.rig.deformers.sort_by_key(|deformer| deformer.mesh);
     scene.settle();
-    if let Some(lost) = scene.instances.iter().find(|instance| !instance.transform.is_finite()) {
-        let name = quoted(scene.objects[lost.first_object as usize].as_bytes());
-        let cause = format!("object {} {name} has a transform that is not finite", lost.first_object);
-        model.source.warn(&mut scene.warnings, "transforms that are not finite", cause);
-    }
     Ok(scene)
 }
 
