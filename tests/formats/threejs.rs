@@ -190,6 +190,12 @@ fn shapes_have_their_size_and_face_the_way_of_their_normals() {
 }
 
 #[test]
+fn a_sphere_has_no_slivers_at_its_poles() {
+    let file = object_file(json!({"uuid": "g", "type": "SphereGeometry"}), json!([{"geometry": "g"}]));
+    assert_eq!(load("a.json", file.to_string()).triangle_count(), 960);
+}
+
+#[test]
 fn what_is_not_implemented_is_named() {
     let mut json =
         object_file(triangle("g"), json!([{"geometry": "g", "material": "lost"}, {"geometry": "knot"}]));

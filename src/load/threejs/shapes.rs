@@ -42,7 +42,9 @@ pub(super) fn build(document: &Document) -> Option<Geometry> {
             let (phi, theta) = (angle("phi", TAU), angle("theta", PI));
             shape.add_grid([segments("widthSegments", 32.0), segments("heightSegments", 16.0)], 0, |uv| {
                 let (around, down) = (phi(uv.x), theta(1.0 - uv.y));
-                let normal = DVec3::new(-around.x * down.y, down.x, around.y * down.y);
+                // The sine of `PI` is not quite 0, which would leave slivers around the south pole.
+                let ring = if down.y.abs() < f64::EPSILON { 0.0 } else { down.y };
+                let normal = DVec3::new(-around.x * ring, down.x, around.y * ring);
                 (radius * normal, normal, uv)
             });
         }
