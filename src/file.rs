@@ -50,6 +50,14 @@ pub(crate) fn extension_of(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// A name without the double or single quotes around it, if it has any.
+pub(crate) fn without_quotes(name: &[u8]) -> &[u8] {
+    match name {
+        [b'"', inside @ .., b'"'] | [b'\'', inside @ .., b'\''] => inside,
+        _ => name,
+    }
+}
+
 /// Says what a file is, if it is one of the things that get saved in place of the one that was wanted.
 pub(crate) fn impostor(bytes: &[u8]) -> Option<&'static str> {
     let start = bytes[..bytes.len().min(4096)].trim_ascii_start().to_ascii_lowercase();

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::file::{extension_of, read_file};
+use crate::file::{extension_of, read_file, without_quotes};
 use crate::job::{plain_absolute, relative};
 use crate::load::is_model;
 use crate::output::Identity;
@@ -157,10 +157,7 @@ fn read_list(path: &Path) -> std::io::Result<Vec<PathBuf>> {
     decoder.strip_bom(true).utf8_passthru(true).build(source).read_to_end(&mut text)?;
     let lines = text.split(|byte| matches!(byte, b'\n' | b'\r' | 0)).map(<[u8]>::trim_ascii_end);
     // Windows' "Copy as path" puts each in quotes.
-    let lines = lines.filter(|line| !line.is_empty()).map(|line| match line {
-        [b'"', within @ .., b'"'] => within,
-        _ => line,
-    });
+    let lines = lines.filter(|line| !line.is_empty()).map(without_quotes);
     #[cfg(unix)]
     let path = |line| <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(line).into();
     #[cfg(not(unix))]

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::join::Numbering;
 use super::mtl::{self, Definition};
-use crate::file::impostor;
+use crate::file::{impostor, without_quotes};
 use crate::load::text::{self, Cursor, quoted};
 use crate::load::{Source, source};
 use crate::scene::{Image, Map};
@@ -178,10 +178,7 @@ fn uncommented(name: &[u8]) -> &[u8] {
 
 /// A name without a comment after it or quotes around it.
 pub fn unquoted(name: &[u8]) -> &[u8] {
-    match uncommented(name) {
-        [b'"', inside @ .., b'"'] | [b'\'', inside @ .., b'\''] => inside,
-        name => name,
-    }
+    without_quotes(uncommented(name))
 }
 
 /// What two spellings of a material's name have in common.

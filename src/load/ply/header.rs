@@ -2,6 +2,7 @@
 //! here each property is also given its meaning, by name.
 
 use super::Fault;
+use crate::file::without_quotes;
 use crate::load::text::{self, Cursor};
 
 pub(super) struct Header<'a> {
@@ -250,9 +251,7 @@ impl<'a> Header<'a> {
                     elements.last_mut().ok_or("a property comes before any element")?.read_property(cursor)?
                 }
                 b"comment" if cursor.word().eq_ignore_ascii_case(b"TextureFile") => {
-                    textures.push(match cursor.rest_of_line() {
-                        [b'"', name @ .., b'"'] | name => name,
-                    })
+                    textures.push(without_quotes(cursor.rest_of_line()))
                 }
                 // Comments, `obj_info`, and the notes that some programs write with no keyword.
                 _ => {}
