@@ -1,3 +1,4 @@
+use base64::prelude::*;
 use rastrum::glam::{Vec2, Vec3};
 use rastrum::info::{Info, Problems};
 use rastrum::scene::{Alpha, Channel, Lens, Material, Shading, Slot};
@@ -259,6 +260,18 @@ fn coated(mut material: Value) -> String {
 
 fn material(json: Value) -> Material {
     load("a.json", coated(json)).materials.remove(0)
+}
+
+#[test]
+fn a_data_uri_may_lack_padding_or_be_in_capitals() {
+    let file = coated(json!({"type": "MeshBasicMaterial", "map": "t"}));
+    // Of two lengths in a row, at least one needs padding.
+    for bytes in [png(), [png(), vec![0]].concat()] {
+        for header in ["data:image/png;base64", "DATA:image/png;BASE64"] {
+            let uri = format!("{header},{}", BASE64_STANDARD_NO_PAD.encode(&bytes));
+            assert_eq!(load("a.json", file.replace("a.png", &uri)).images[0].size, [2, 1]);
+        }
+    }
 }
 
 #[test]

@@ -3,20 +3,11 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use base64::Engine;
-use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
 use super::Outcome;
 use crate::load::Source;
-
-/// Writers differ on padding.
-const BASE64: GeneralPurpose = GeneralPurpose::new(
-    &base64::alphabet::STANDARD,
-    GeneralPurposeConfig::new()
-        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
-        .with_decode_allow_trailing_bits(true),
-);
+use crate::load::data_uri::{decode_base64, is_data};
 
 pub(super) enum Target<'a> {
     Data(Vec<u8>),
@@ -30,10 +21,6 @@ pub(super) fn mention(source: &Source, uri: &str) {
     }
 }
 
-fn is_data(uri: &str) -> bool {
-    uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
-}
-
 /// Some exporters do not escape names, so `a%20b.png` may also be a file of just that name.
 fn file_name<'a>(source: &Source, uri: &'a str) -> Cow<'a, [u8]> {
     let (decoded, raw) = (Cow::from(percent_decode_str(uri)), uri.as_bytes());
@@ -45,9 +32,9 @@ pub(super) fn resolve<'a>(source: &Source, uri: &'a str) -> Outcome<Target<'a>> 
     if !is_data(uri) {
         return Ok(Target::File(file_name(source, uri)));
     }
-    let (header, data) = uri.split_once(',').ok_or("its data URI has no comma")?;
-    if !header.to_ascii_lowercase().ends_with(";base64") {
-        return Ok(Target::Data(percent_decode_str(data).collect()));
+    if let Some(bytes) = decode_base64(uri) {
+        return bytes.map(Target::Data);
     }
-    BASE64.decode(data).map(Target::Data).map_err(|why| format!("its data URI is not valid base64: {why}"))
+    let (_, data) = uri.split_once(',').ok_or("its data URI has no comma")?;
+    Ok(Target::Data(percent_decode_str(data).collect()))
 }

@@ -3,7 +3,6 @@
 
 use std::path::Path;
 
-use base64::Engine;
 use glam::{DVec2, DVec3, Mat3, Vec3};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -13,6 +12,7 @@ use super::geometry::{color_of_hex, color_of_stored};
 use super::shapes::turn;
 use crate::Scene;
 use crate::load::Source;
+use crate::load::data_uri::{decode_base64, is_data};
 use crate::scene::{Alpha, Channel, Map, Material, Sampler, Shading, Slot, TexelFilter, Wrap};
 
 /// A material of the scene, and what it asks of the mesh below it.
@@ -95,7 +95,7 @@ impl<'a> Library<'a> {
             .flat_map(|key| document.materials.iter().map(move |m| &m[key]));
         for name in document.images.iter().map(|image| &image["url"]).chain(unused).filter_map(Value::as_str)
         {
-            if !name.starts_with("data:") {
+            if !is_data(name) {
                 source.mention(Path::new(""), name.as_bytes());
             }
         }
@@ -203,11 +203,9 @@ impl<'a> Library<'a> {
         let Scene { images, warnings, .. } = scene;
         *self.images.entry(key).or_insert_with(|| {
             let image = match url.as_str() {
-                Some(file) if !file.starts_with("data:") => self.source.image(file.as_bytes(), warnings)?,
+                Some(file) if !is_data(file) => self.source.image(file.as_bytes(), warnings)?,
                 uri => {
-                    let encoded = uri.and_then(|uri| uri.split_once(";base64,"));
-                    let decoder = base64::engine::general_purpose::STANDARD;
-                    let Some(bytes) = encoded.and_then(|(_, text)| decoder.decode(text).ok()) else {
+                    let Some(Ok(bytes)) = uri.and_then(decode_base64) else {
                         let message =
                             "an image is neither a file name nor a base64 data URI, and is left out";
                         self.source.warn(warnings, "unreadable textures", message);
