@@ -58,8 +58,3 @@ pub(super) fn cut_into_parts(mesh: &mut Mesh, materials: impl IntoIterator<Item 
     }
     mesh.parts = parts;
 }
-
-/// A name cut short enough to be copied for each of millions of instances.
-pub(super) fn short_name(name: &str) -> String {
-    name.chars().take(120).collect()
-}

@@ -296,10 +296,27 @@ pub(super) fn to_string(name: &[u8]) -> String {
     str::from_utf8(name).map_or_else(|_| name.iter().copied().map(char::from).collect(), String::from)
 }
 
+/// The most bytes of an object's name, which may be copied for each of millions of parts or instances.
+pub(super) const LONGEST_NAME: usize = 512;
+
+/// A name cut to [`LONGEST_NAME`].
+pub(super) fn short_name(name: &str) -> String {
+    to_string(cut(name.as_bytes(), LONGEST_NAME))
+}
+
+/// At most `longest` bytes of some text. A cut inside a character would make all of it read as Latin-1.
+pub(super) fn cut(text: &[u8], longest: usize) -> &[u8] {
+    let start = &text[..text.len().min(longest)];
+    match str::from_utf8(start) {
+        Err(error) if text.len() > longest && error.error_len().is_none() => &start[..error.valid_up_to()],
+        _ => start,
+    }
+}
+
 /// A word or name from a file, in quotes and short enough for a message.
 pub(super) fn quoted(word: &[u8]) -> String {
     const LONGEST: usize = 200;
-    let mut text = to_string(&word[..word.len().min(8 * LONGEST)]);
+    let mut text = to_string(cut(word, 8 * LONGEST));
     if let Some((end, _)) = text.char_indices().nth(LONGEST) {
         text.replace_range(end.., "...");
     }

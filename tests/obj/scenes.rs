@@ -100,3 +100,11 @@ fn validation_finds_every_index_and_range_that_is_wrong() {
     }
     assert_says(Scene::from_slices(&[[0.0; 3]], &[[0, 0, 1]]).unwrap_err(), &["vertex index 1"]);
 }
+
+#[test]
+fn a_long_name_is_cut_between_characters() {
+    let name = "花".repeat(1000);
+    let scene = try_load(format!("o {name}\nusemtl {name}\n{SQUARE}f 1 2 3\n")).unwrap();
+    assert_eq!(scene.objects, ["花".repeat(170)]);
+    assert_says(warnings(&scene), &["\"花花", "花...\""]);
+}

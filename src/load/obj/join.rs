@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::library::unquoted;
 use super::parse::{ABSENT, Chunk, Statement, UNCOLORED};
+use crate::load::text::{LONGEST_NAME, cut};
 use crate::scene::normals::Group;
 use crate::scene::{Mesh, Outline, Part};
 use crate::{Error, Place, Warnings};
@@ -149,7 +150,7 @@ impl Joined {
 
 /// An object's or group's name. It is copied for each part, so it must be short.
 fn label(name: &[u8]) -> Vec<u8> {
-    unquoted(name).iter().take(1024).copied().collect()
+    cut(unquoted(name), LONGEST_NAME).to_vec()
 }
 
 /// Appends `items` so that the first has this index, filling any gap before them.

@@ -12,7 +12,7 @@ mod shapes;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::surface::short_name;
+use super::text::short_name;
 use super::{Format, Source};
 use crate::{Place, Result, Scene};
 use document::Document;

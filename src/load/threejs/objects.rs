@@ -14,7 +14,7 @@ use super::numbers::Whole;
 use super::shapes::turn;
 use crate::Scene;
 use crate::load::Source;
-use crate::load::surface::short_name;
+use crate::load::text::short_name;
 use crate::scene::{Instance, Lens, SceneCamera};
 
 /// A geometry is copied for each set of materials, and a shape grows from a few numbers, so a small file

@@ -13,7 +13,8 @@ mod xml;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::surface::{cut_into_parts, per_corner, plain_color, short_name};
+use super::surface::{cut_into_parts, per_corner, plain_color};
+use super::text::short_name;
 use super::{Format, Source};
 use crate::scene::{Axis, Instance};
 use crate::{Place, Result, Scene};

@@ -5,8 +5,8 @@ use glam::{DVec2, Vec2, Vec3};
 
 use super::package::part_name;
 use super::xml::Tag;
-use crate::load::surface::{color_of_bytes, plain_color, short_name};
-use crate::load::text::quoted;
+use crate::load::surface::{color_of_bytes, plain_color};
+use crate::load::text::{quoted, short_name};
 use crate::scene::{Alpha, Material, Sampler, Shading, TexelFilter, Wrap};
 
 /// A property group as it is written.

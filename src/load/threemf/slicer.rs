@@ -10,7 +10,7 @@ use super::package::Package;
 use super::xml::Tag;
 use crate::Warnings;
 use crate::load::Source;
-use crate::load::surface::short_name;
+use crate::load::text::short_name;
 
 /// Of Bambu Studio and OrcaSlicer, whose volumes are components; of PrusaSlicer, whose volumes are ranges
 /// of triangles.

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::load::text::short_name;
 pub use whole::{Lookup, Whole};
 
 /// Declares JSON objects whose keys are in camel case and may all be missing.
@@ -321,9 +322,7 @@ impl Name {
 
     /// This name or, if it is empty, the other. Any number of nodes may copy it, so a long one is cut.
     pub fn or(&self, other: &Self) -> String {
-        const LONGEST: usize = 1024;
-        let name = if self.as_str().is_empty() { other.as_str() } else { self.as_str() };
-        name[..name.floor_char_boundary(LONGEST)].into()
+        short_name(if self.as_str().is_empty() { other.as_str() } else { self.as_str() })
     }
 }
 
