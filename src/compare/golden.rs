@@ -2,10 +2,12 @@
 
 use std::io::{Cursor, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use image::{ColorType, DynamicImage, ImageFormat};
 
 use super::Tolerance;
+use super::read::decode;
 use crate::file::extension_of;
 use crate::{Error, Result, output};
 
@@ -68,12 +70,9 @@ pub(super) fn check(
     let is_float = matches!(picture.color(), ColorType::Rgb32F | ColorType::Rgba32F);
     let actual = if is_float { picture.into_rgba16().into() } else { picture };
     let failure = FailurePictures::of(baseline);
-    let (reason, difference) = match std::fs::read(baseline).map(|bytes| super::decode(baseline, bytes)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => ("the baseline is missing".into(), None),
-        Err(error) => return Err(Error::file(baseline, error)),
-        Ok(Err(_)) if bless => (String::new(), None),
-        Ok(expected) => {
-            let expected = expected?;
+    let (reason, difference) = match Baseline::read(baseline, bless)? {
+        None => ("the baseline is missing".into(), None),
+        Some(Baseline { picture: expected, .. }) => {
             let comparison = super::images(&expected, &actual, tolerance)?;
             if comparison.equal {
                 failure.remove();
@@ -102,6 +101,26 @@ fn encode(picture: &DynamicImage) -> image::ImageResult<Vec<u8>> {
     let mut bytes = Cursor::new(Vec::new());
     picture.write_to(&mut bytes, ImageFormat::Png)?;
     Ok(bytes.into_inner())
+}
+
+/// A baseline's file, and the picture in it.
+pub(crate) struct Baseline {
+    pub bytes: Vec<u8>,
+    pub picture: Arc<DynamicImage>,
+}
+
+impl Baseline {
+    /// None if the file is missing, or if it is damaged and blessing will replace it.
+    pub fn read(path: &Path, bless: bool) -> Result<Option<Self>> {
+        let bytes = match std::fs::read(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            read => read.map_err(|error| Error::file(path, error))?,
+        };
+        match decode(path, bytes.clone()) {
+            Err(_) if bless => Ok(None),
+            picture => Ok(Some(Self { bytes, picture: picture? })),
+        }
+    }
 }
 
 /// Where the evidence of a failure goes: a folder beside the baseline, which git ignores.

@@ -21,11 +21,11 @@ use std::path::Path;
 use image::DynamicImage;
 
 use crate::Result;
-pub(crate) use golden::{FailurePictures, bless_requested};
+pub(crate) use golden::{Baseline, FailurePictures, bless_requested};
 pub use golden::{assert_golden, assert_golden_within, check_golden};
 pub(crate) use models::ModelViews;
 use raster::Raster;
-pub(crate) use read::{Pair, decode, is_picture, read, read_pair};
+pub(crate) use read::{Pair, is_picture, read, read_pair};
 use tally::{Marks, Tally};
 pub use tolerance::Tolerance;
 

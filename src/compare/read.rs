@@ -33,7 +33,7 @@ pub(crate) fn read(path: &Path) -> Result<Arc<DynamicImage>> {
 }
 
 /// Decodes the bytes of a still picture.
-pub(crate) fn decode(path: &Path, bytes: Vec<u8>) -> Result<Arc<DynamicImage>> {
+pub(super) fn decode(path: &Path, bytes: Vec<u8>) -> Result<Arc<DynamicImage>> {
     if is_animation(&bytes) {
         return Err(Error::file(path, "is an animation; save its frames as files and compare those"));
     }

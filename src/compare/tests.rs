@@ -2,6 +2,7 @@
 
 use image::{GrayImage, ImageBuffer, Luma, Rgb, Rgb32FImage, RgbImage, Rgba, RgbaImage};
 
+use super::read::decode;
 use super::*;
 
 fn exact(expected: impl Into<DynamicImage>, actual: impl Into<DynamicImage>) -> Comparison {

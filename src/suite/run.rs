@@ -1,7 +1,6 @@
 //! Tests in, results out. Each model is loaded once, and its pictures are drawn and judged in parallel.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -11,7 +10,7 @@ use rayon::prelude::*;
 use super::fingerprint::{self, Fingerprint};
 use super::{Results, Settings, Suite, Test};
 use crate::compare::report::{Case, Status};
-use crate::compare::{self, FailurePictures, Tolerance};
+use crate::compare::{self, Baseline, FailurePictures, Tolerance};
 use crate::{Error, Renderer, Result, Scene, output};
 
 /// Each renderer decodes the model's textures anew, so fewer tests than this are not worth a second one.
@@ -96,14 +95,8 @@ impl Run<'_> {
                 "{warnings} (to accept warnings, give the test strict = false)"
             )));
         }
-        let stored = match std::fs::read(&test.baseline) {
-            Err(error) if error.kind() == ErrorKind::NotFound => None,
-            read => Some(read.map_err(|error| Error::file(&test.baseline, error))?),
-        };
-        let expected = match stored.clone().map(|bytes| compare::decode(&test.baseline, bytes)) {
-            Some(Err(_)) if bless => None,
-            decoded => decoded.transpose()?,
-        };
+        let (stored, expected) =
+            Baseline::read(&test.baseline, bless)?.map(|old| (old.bytes, old.picture)).unzip();
         let actual = DynamicImage::from(frame.image);
         let failure = FailurePictures::of(&test.baseline);
 
@@ -128,7 +121,7 @@ impl Run<'_> {
         let fingerprint =
             Fingerprint::new(renderer.scene(), &test.written, &option_files, test.camera_file());
         let png = output::encode_png(&actual.into_rgba8(), &[(fingerprint::KEYWORD, &fingerprint.to_text())]);
-        case.expected = expected.and(stored);
+        case.expected = stored;
         case.notes.extend(
             case.expected
                 .as_deref()
