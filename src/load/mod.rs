@@ -2,6 +2,7 @@
 //! does what all formats have in common before and after it runs.
 
 mod assets;
+mod convert;
 mod data_uri;
 pub mod environment;
 #[cfg(feature = "gltf")]

@@ -3,11 +3,12 @@
 
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat4};
+use glam::DAffine3;
 
 use super::Outcome;
 use super::document::{Document, Lookup, Node, Whole};
 use crate::limits::NODE_DEPTH;
+use crate::load::convert::affine;
 use crate::scene::rig::{self, Local, Parts, choose, unit_quaternion};
 
 pub(super) struct Hierarchy<'a> {
@@ -121,9 +122,4 @@ fn local(node: &Node) -> Local {
             translation: node.translation.into(),
         }),
     }
-}
-
-/// The transform of a 4 x 4 matrix that is stored column by column.
-pub(super) fn affine(columns: &[f64; 16]) -> DAffine3 {
-    DAffine3::from_mat4(DMat4::from_cols_array(columns))
 }

@@ -7,8 +7,9 @@ use glam::{DAffine3, DVec3, DVec4, Vec3};
 
 use super::accessor::Rows;
 use super::document::{Attributes, Document, Lookup, Node, Shape, Whole};
-use super::hierarchy::{Hierarchy, affine};
+use super::hierarchy::Hierarchy;
 use super::{Budget, Model, Outcome};
+use crate::load::convert::affine;
 use crate::load::text::quoted;
 use crate::scene::rig::{Joint, Parts, Skin, unit_quaternion};
 use crate::scene::{Lens, LightKind, SceneCamera, SceneLight};

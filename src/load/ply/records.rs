@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::Fault;
 use super::header::{Element, Header, Kind, POSITION, Role, Scalar};
 use super::table::{Table, Vertices};
+use crate::load::convert::whole_u32;
 use crate::load::origin::Origin;
 
 /// A position among the numbers of a file.
@@ -96,8 +97,7 @@ impl Record {
 /// A length that is no whole number reads as one that no file can satisfy.
 #[inline(always)]
 pub(super) fn list_length(values: &mut impl Values, scalar: Scalar) -> Option<usize> {
-    let length = values.next(scalar)?;
-    Some(if f64::from(length as u32) == length { length as u32 as usize } else { usize::MAX })
+    Some(whole_u32(values.next(scalar)?).map_or(usize::MAX, |length| length as usize))
 }
 
 /// Finds an element's records by stepping over each of them.

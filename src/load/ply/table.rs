@@ -4,6 +4,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 
 use super::header::{COLOR, COLOR_AND_ALPHA, Element, Kind, NORMAL, POSITION, Role, UV};
 use super::records::Record;
+use crate::load::convert::whole_u32;
 use crate::load::origin::Origin;
 use crate::scene::Outline;
 use crate::scene::polygon::triangulate;
@@ -18,8 +19,10 @@ pub(super) struct Vertices<'a> {
 impl Vertices<'_> {
     #[inline(always)]
     fn index(&self, value: f64) -> Result<u32, String> {
-        let (index, count) = (value as u32, self.positions.len());
-        if f64::from(index) == value && (index as usize) < count {
+        let count = self.positions.len();
+        if let Some(index) = whole_u32(value)
+            && (index as usize) < count
+        {
             return Ok(index);
         }
         Err(format!("vertex index {value} is out of range: the file has {count} vertices, counted from 0"))

@@ -6,6 +6,7 @@ use super::document::{Buffer, Document};
 use super::geometry::{Geometry, color_of_stored};
 use crate::Warnings;
 use crate::load::Source;
+use crate::load::convert::whole_u32;
 use crate::load::surface::opaque;
 use crate::scene::Attribute;
 
@@ -67,8 +68,8 @@ pub(super) fn read(
             done = end;
         }
     }
-    let checked = |corner: f64| match corner as u32 {
-        index if f64::from(index) == corner && (index as usize) < count => Ok(index),
+    let checked = |corner: f64| match whole_u32(corner) {
+        Some(index) if (index as usize) < count => Ok(index),
         _ => Err(format!("vertex {corner} is out of range: there are {count} vertices")),
     };
     geometry.sequence = corners.into_iter().map(checked).collect::<Result<_, _>>()?;

@@ -5,6 +5,8 @@ use glam::{DVec2, DVec3, Vec2};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, Unexpected, Visitor};
 
+use crate::load::convert::whole_u32;
+
 #[derive(Default, Deserialize)]
 pub(super) struct Numbers(Vec<Number>);
 
@@ -41,10 +43,7 @@ impl TryFrom<Number> for Whole {
     type Error = String;
 
     fn try_from(Number(number): Number) -> Result<Self, String> {
-        match number as u32 {
-            whole if f64::from(whole) == number => Ok(Self(whole)),
-            _ => Err(format!("{number} is out of range for an index or a count")),
-        }
+        whole_u32(number).map(Self).ok_or_else(|| format!("{number} is out of range for an index or a count"))
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::collections::hash_map::Entry;
 
-use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
@@ -14,6 +14,7 @@ use super::numbers::Whole;
 use super::shapes::turn;
 use crate::Scene;
 use crate::load::Source;
+use crate::load::convert::affine;
 use crate::load::text::short_name;
 use crate::scene::{Instance, Lens, SceneCamera};
 
@@ -176,10 +177,6 @@ fn shown_children(node: &Node) -> impl Iterator<Item = &Node> {
         Some(&level) => level == 0,
         None => child.visible != Some(false),
     })
-}
-
-fn affine(columns: &[f64; 16]) -> DAffine3 {
-    DAffine3::from_mat4(DMat4::from_cols_array(columns))
 }
 
 fn local_transform(node: &Node) -> DAffine3 {

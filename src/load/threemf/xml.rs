@@ -7,6 +7,7 @@ use std::io::{BufRead, BufReader, Read};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
+use crate::load::convert::whole_u32;
 use crate::load::text::Cursor;
 
 type Input<'a> = BufReader<Box<dyn Read + 'a>>;
@@ -130,9 +131,9 @@ impl Tag {
 
     /// A list of ids or indices.
     pub fn indices(&self, name: &str) -> Result<Vec<u32>, String> {
-        let index = |number: f64| match number as u32 {
-            index if f64::from(index) == number => Ok(index),
-            _ => Err(format!("`{name}` is {number}, which is out of range for an index")),
+        let index = |number: f64| {
+            whole_u32(number)
+                .ok_or_else(|| format!("`{name}` is {number}, which is out of range for an index"))
         };
         self.numbers(name)?.into_iter().map(index).collect()
     }
