@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use super::library::unquoted;
+use super::names::unquoted;
 use super::parse::{ABSENT, Chunk, Statement, UNCOLORED};
 use crate::load::text::{LONGEST_NAME, cut};
 use crate::scene::normals::Group;

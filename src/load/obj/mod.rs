@@ -6,6 +6,7 @@ mod geometry;
 mod join;
 mod library;
 mod mtl;
+mod names;
 mod parse;
 
 use rayon::prelude::*;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::{Mat3, Vec2, Vec3};
 
-use super::library::unquoted;
+use super::names::unquoted;
 use crate::load::text::{self, Cursor, quoted};
 use crate::scene::{Alpha, Channel, Map, Material, Shading, Slot, Wrap};
 use crate::{Error, Place, Result, Warnings, srgb};
