@@ -1,8 +1,8 @@
 //! A renderer that explains itself: one pixel's story, one picture for each stage of the pipeline, and the
 //! mistake behind a picture from somebody else's renderer.
 //!
-//! All three run the reference renderer's steps and the formulas that the tiles run, one pixel at a time.
-//! So no hot loop carries any tracing.
+//! `explain` and `stages` run the reference renderer's steps and the formulas that the tiles run, one pixel at
+//! a time, and `diagnose` compares whole renders. So no hot loop carries any tracing.
 
 mod diagnose;
 mod explain;
