@@ -37,8 +37,7 @@ pub fn library_names(source: &Source, list: &[u8]) -> Vec<Vec<u8>> {
 
 /// Without a comment after it. `Material #25`, as 3ds Max writes it, has none.
 fn uncommented(name: &[u8]) -> &[u8] {
-    let is_comment =
-        |&at: &usize| (at == 0 || name[at - 1] <= b' ') && !name.get(at + 1).is_some_and(u8::is_ascii_digit);
+    let is_comment = |&at: &usize| name[at - 1] <= b' ' && !name.get(at + 1).is_some_and(u8::is_ascii_digit);
     let quoted_part = match name {
         [quote @ (b'"' | b'\''), rest @ ..] => memchr::memchr(*quote, rest).unwrap_or(0),
         _ => 1,

@@ -16,7 +16,7 @@ use crate::load::data_uri::{decode_base64, is_data};
 use crate::scene::{Alpha, Channel, Map, Material, Sampler, Shading, Slot, TexelFilter, Wrap};
 
 /// A material of the scene, and what it asks of the mesh below it.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Coat {
     pub material: Option<u32>,
     pub shows_colors: bool,

@@ -110,7 +110,6 @@ macro_rules! facts_from {
 facts_from! {
     String => Fact::Text,
     &str => |text: &str| Fact::Text(text.into()),
-    i64 => Fact::Whole,
     u32 => |number: u32| Fact::Whole(number.into()),
     u8 => |number: u8| Fact::Whole(number.into()),
     f32 => Fact::Number,
