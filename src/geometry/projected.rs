@@ -10,10 +10,13 @@ use crate::view::ScreenPoint;
 /// How many sixteens go through each short loop together.
 pub const STRETCH: usize = 4;
 
+/// The indices of the vertices of each sixteen of a stretch.
+type Indices<S> = [[WideInt<S>; 3]; STRETCH];
+
 /// Sixteen primitives on the screen.
 #[derive(Clone, Copy)]
 pub struct Projected<S: Simd> {
-    /// A line has only two, and a point one.
+    /// Of a line only the first two count, and of a point one.
     pub corners: [ScreenPoint<Wide<S>>; 3],
     /// Those that need no clipping.
     pub whole: WideMask<S>,
@@ -21,7 +24,7 @@ pub struct Projected<S: Simd> {
 
 impl Placed<'_> {
     /// Transforms and projects primitives, and visits each stretch with their ids. A scan's corners and vertices lie
-    /// all over memory, so those are asked for two stretches before their turn, and these one.
+    /// all over memory, so each is asked for well before its turn.
     #[inline(always)]
     pub fn for_each_stretch<S: Simd>(
         &self,
@@ -29,41 +32,28 @@ impl Placed<'_> {
         ids: &[u32],
         mut visit: impl FnMut(&[u32], &[Projected<S>]),
     ) {
-        let (zero, view) = (simd.real(0.0), self.pass.view);
-        let corners = match self.draw.shape {
+        let stretch = |k: usize| ids.chunks(STRETCH * LANES).nth(k).unwrap_or_default();
+        let (zero, mut indices) = (simd.real(0.0), [[[simd.int(0); 3]; STRETCH]; 2]);
+        let corners = [ScreenPoint { x: zero, y: zero, nearness: zero }; 3];
+        let mut projected = [Projected { corners, whole: zero.above(0.0) }; STRETCH];
+        for k in 0..=ids.len().div_ceil(STRETCH * LANES) {
+            self.prefetch_corners(stretch(k + 2));
+            self.read_corners(simd, stretch(k), &mut indices[k % 2]);
+            if let Some(k) = k.checked_sub(1) {
+                let projected = &mut projected[..stretch(k).len().div_ceil(LANES)];
+                self.project_all(simd, &indices[k % 2], projected);
+                visit(stretch(k), projected);
+            }
+        }
+    }
+
+    /// How many different corners each primitive has.
+    #[inline(always)]
+    fn corner_count(&self) -> usize {
+        match self.draw.shape {
             Shape::Triangles => 3,
             Shape::Points => 1,
             _ => 2,
-        };
-        let stretch = |k: usize| ids.chunks(STRETCH * LANES).nth(k).unwrap_or_default();
-        let mut indices = [[[simd.int(0); 3]; STRETCH]; 2];
-        let mut projected = [Projected {
-            corners: [ScreenPoint { x: zero, y: zero, nearness: zero }; 3],
-            whole: zero.simd_eq(zero),
-        }; STRETCH];
-        for k in 0..=ids.len().div_ceil(STRETCH * LANES) {
-            self.prefetch_corners(stretch(k + 2));
-            for (indices, ids) in indices[k % 2].iter_mut().zip(stretch(k).chunks(LANES)) {
-                *indices = self.corners_of(simd, ids);
-                for indices in indices[..corners].iter().filter(|_| self.is_large()) {
-                    self.prefetch_vertices(bytemuck::cast_slice(&**indices));
-                }
-            }
-            let Some(k) = k.checked_sub(1) else { continue };
-            let projected = &mut projected[..stretch(k).len().div_ceil(LANES)];
-            projected.iter_mut().for_each(
-                #[inline(always)]
-                |sixteen| sixteen.whole = zero.simd_eq(zero),
-            );
-            for corner in 0..corners {
-                for (sixteen, indices) in projected.iter_mut().zip(&indices[k % 2]) {
-                    let point = self.view_point::<Wide<S>>(&indices[corner]);
-                    let screen = view.project(point);
-                    (sixteen.corners[corner], sixteen.whole) =
-                        (screen, sixteen.whole & view.holds(point, screen));
-                }
-            }
-            visit(stretch(k), projected);
         }
     }
 
@@ -79,12 +69,36 @@ impl Placed<'_> {
         }
     }
 
+    /// Reads the corners of a stretch, and asks for their vertices.
     #[inline(always)]
-    fn corners_of<S: Simd>(&self, simd: S, ids: &[u32]) -> [WideInt<S>; 3] {
+    fn read_corners<S: Simd>(&self, simd: S, ids: &[u32], indices: &mut Indices<S>) {
         let zero = simd.real(0.0);
-        match zero.load_ints(ids).simd_eq(simd.lane_numbers() + ids[0] as i32).lanes() == 0xffff {
-            true => self.corners_from(simd, ids[0]),
-            false => Self::corners_in::<Wide<S>>(self.corners, self.places(zero, ids)),
+        for (corners, ids) in indices.iter_mut().zip(ids.chunks(LANES)) {
+            *corners =
+                match zero.load_ints(ids).simd_eq(simd.lane_numbers() + ids[0] as i32).lanes() == 0xffff {
+                    true => self.corners_from(simd, ids[0]),
+                    false => Self::corners_in::<Wide<S>>(self.corners, self.places(zero, ids)),
+                };
+            if self.is_large() {
+                for indices in &corners[..self.corner_count()] {
+                    self.prefetch_vertices(bytemuck::cast_slice(&**indices));
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn project_all<S: Simd>(&self, simd: S, indices: &Indices<S>, projected: &mut [Projected<S>]) {
+        for sixteen in projected.iter_mut() {
+            sixteen.whole = simd.splat_mask32x16(true);
+        }
+        for corner in 0..self.corner_count() {
+            for (sixteen, indices) in projected.iter_mut().zip(indices) {
+                let point = self.view_point::<Wide<S>>(&indices[corner]);
+                let screen = self.pass.view.project(point);
+                sixteen.corners[corner] = screen;
+                sixteen.whole &= self.pass.view.holds(point, screen);
+            }
         }
     }
 }

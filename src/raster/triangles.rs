@@ -60,40 +60,25 @@ fn scan_with<S: Simd>(
         simd,
         #[inline(always)]
         || {
-            let Scratch { survivors, lists, centres: (centres, origin) } = scratch;
-            if origin.replace(tile.origin) != Some(tile.origin) {
-                centres.fill(
-                    simd,
-                    tile,
-                    #[inline(always)]
-                    |[x, y]| [x * SUBPIXELS, y * SUBPIXELS],
-                );
-            }
+            scratch.start(simd, tile);
+            let Scratch { survivors, lists, centres, .. } = scratch;
             let mut visits = Visits::new(simd, takes_specks, lists, centres);
             let mut drain = |survivors: &mut Survivors, least: usize| {
                 if survivors.count() >= least {
                     visits.list(placed, survivors, tile, make);
                 }
             };
-            let (samples, window) = (placed.pass.samples, tile.window());
             placed.for_each_stretch(
                 simd,
                 ids,
                 #[inline(always)]
                 |ids, stretch| {
-                    let mut kept = [stretch[0].whole; STRETCH];
-                    for (kept, sixteen) in kept.iter_mut().zip(stretch) {
-                        let triangles = ScreenTriangle::new(sixteen.corners);
-                        *kept =
-                            sixteen.whole & placed.keeps(&triangles) & triangles.may_cover(samples, window);
-                    }
-                    for ((ids, Projected { corners, whole }), &kept) in
-                        ids.chunks(LANES).zip(stretch).zip(&kept)
-                    {
-                        let (in_use, whole) = (simd.lane_numbers().simd_lt(ids.len() as i32), *whole);
-                        survivors.add(ids, corners, in_use & kept);
+                    let kept = may_show(placed, tile, stretch);
+                    for ((ids, sixteen), &kept) in ids.chunks(LANES).zip(stretch).zip(&kept) {
+                        let in_use = simd.lane_numbers().simd_lt(ids.len() as i32);
+                        survivors.add(ids, &sixteen.corners, in_use & kept);
                         drain(survivors, LANES);
-                        for id in set_bits((in_use & !whole).lanes()).map(|lane| ids[lane]) {
+                        for id in set_bits((in_use & !sixteen.whole).lanes()).map(|lane| ids[lane]) {
                             for piece in clip_triangle(placed.pass.view, placed.primitive(id))
                                 .filter(|piece| placed.keeps(piece))
                             {
@@ -107,6 +92,19 @@ fn scan_with<S: Simd>(
             drain(survivors, 1);
         },
     );
+}
+
+/// The triangles of a stretch that need no clipping, are not culled, and may cover a sample of a tile.
+#[inline(always)]
+fn may_show<S: Simd>(placed: &Placed, tile: Tile, stretch: &[Projected<S>]) -> [WideMask<S>; STRETCH] {
+    let mut kept = [stretch[0].whole; STRETCH];
+    for (kept, sixteen) in kept.iter_mut().zip(stretch) {
+        let triangles = ScreenTriangle::new(sixteen.corners);
+        *kept = sixteen.whole
+            & placed.keeps(&triangles)
+            & triangles.may_cover(placed.pass.samples, tile.window());
+    }
+    kept
 }
 
 /// Sixteen triangles that are set up for one tile, and the blocks that they may touch.
@@ -133,8 +131,24 @@ struct Visits<'a, S: Simd> {
 pub struct Scratch {
     survivors: Survivors,
     lists: Lists,
-    /// The pixels' centres in sub-pixels, and the origin of the tile that they are of.
-    centres: (Lattice, Option<[u32; 2]>),
+    /// The pixels' centres in sub-pixels.
+    centres: Lattice,
+    /// That of the tile which they are of.
+    origin: Option<[u32; 2]>,
+}
+
+impl Scratch {
+    #[inline(always)]
+    fn start<S: Simd>(&mut self, simd: S, tile: Tile) {
+        if self.origin.replace(tile.origin) != Some(tile.origin) {
+            self.centres.fill(
+                simd,
+                tile,
+                #[inline(always)]
+                |[x, y]| [x * SUBPIXELS, y * SUBPIXELS],
+            );
+        }
+    }
 }
 
 impl<'a, S: Simd> Visits<'a, S> {

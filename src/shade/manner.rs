@@ -1,7 +1,7 @@
 //! Tells the surfaces that have a quicker way to be shaded from the rest.
 
 use super::phong::{Details, phong};
-use super::triangles::has_colors;
+use super::source::has_colors;
 use super::{Bare, Fragment, Shader};
 use crate::geometry::Placed;
 use crate::math::V3;

@@ -13,6 +13,7 @@ mod pbr;
 mod phong;
 mod planes;
 mod shadowing;
+mod source;
 mod triangles;
 
 use glam::Vec3;

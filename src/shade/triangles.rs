@@ -2,13 +2,14 @@
 
 use glam::{Mat3, Vec3};
 
+use super::source::{Source, has, has_colors};
 use super::{Incoming, Manner, Planes, Shader, UvPlanes};
 use crate::geometry::Placed;
 use crate::math::{V3, normal_matrix, srgb_byte, v3};
 use crate::options::{Gamma, Mode};
 use crate::prepare::{Shape, Surface};
 use crate::scene::{Attribute, Slot};
-use crate::simd::{Int, Mask, Real, inlined, three};
+use crate::simd::{Mask, Real, inlined, three};
 
 /// Something that changes across a triangle: its value at the first corner, and the way to the other two.
 #[derive(Clone, Copy, Debug)]
@@ -47,7 +48,7 @@ pub struct Triangles<R> {
     /// they do not darken is in the second.
     pub(super) light: [Varying<R>; 2],
     /// Whether the next two stand for the normals and for the texture coordinates of the base colour.
-    pub(crate) are_planes: bool,
+    pub(super) are_planes: bool,
     pub(crate) normal_planes: Planes<R>,
     pub(crate) uv_planes: UvPlanes<R>,
     /// Whether they are triangles, not lines or points.
@@ -313,69 +314,6 @@ impl<R: Real> Triangles<R> {
             }
             *light = Varying::new(corners);
         }
-    }
-}
-
-/// Whether a draw's primitives have an attribute.
-#[inline(always)]
-fn has<T>(placed: &Placed, attribute: &Attribute<T>) -> bool {
-    !attribute.is_empty() && (attribute.indices.is_empty() || placed.draw.shape == Shape::Triangles)
-}
-
-/// Whether the mesh's own colours tint a draw.
-#[inline(always)]
-pub(super) fn has_colors(placed: &Placed) -> bool {
-    let stage = placed.pass.stage;
-    stage.surface_of(placed.draw).vertex_colors
-        && stage.look.shows_materials()
-        && has(placed, &stage.mesh_of(placed.draw).0.colors)
-}
-
-/// The primitives that are being loaded.
-struct Source<'a, R: Real> {
-    placed: &'a Placed<'a>,
-    places: R::Int,
-    corners: [R::Int; 3],
-}
-
-impl<R: Real> Source<'_, R> {
-    /// The corners' indices into an attribute's values.
-    #[inline(always)]
-    fn corners<T>(&self, attribute: &Attribute<T>) -> [R::Int; 3] {
-        match attribute.indices.is_empty() {
-            true => self.corners,
-            false => {
-                Placed::corners_in::<R>(&attribute.indices[self.placed.draw.first as usize..], self.places)
-            }
-        }
-    }
-
-    /// An attribute's numbers at each corner; zeros if there is none.
-    #[inline(always)]
-    fn fetch<T: bytemuck::Pod, const N: usize>(&self, attribute: &Attribute<T>) -> [[R; N]; 3] {
-        let mut numbers = [[self.places.to_real().splat(0.0); N]; 3];
-        if has(self.placed, attribute) {
-            for (numbers, corner) in numbers.iter_mut().zip(self.corners(attribute)) {
-                *numbers = corner.gather_rows(bytemuck::cast_slice(&attribute.values).as_chunks().0);
-            }
-        }
-        numbers
-    }
-
-    /// The first three and the fourth of an attribute's numbers at each corner.
-    #[inline(always)]
-    fn fetch_four(&self, attribute: &Attribute<[f32; 4]>) -> ([V3<R>; 3], [R; 3]) {
-        let corners = self.fetch::<_, 4>(attribute);
-        (
-            three(
-                #[inline(always)]
-                |k| v3(corners[k][0], corners[k][1], corners[k][2]),
-            ),
-            three(
-                #[inline(always)]
-                |k| corners[k][3],
-            ),
-        )
     }
 }
 

@@ -71,3 +71,21 @@ impl Drop for Streams<'_> {
         };
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fill_reaches_all_of_its_cells_and_no_others_wherever_they_start() {
+        for (start, length) in
+            (0..LINE + 4).flat_map(|start| [0, 1, 15, 16, 17, 50].map(|length| (start, length)))
+        {
+            let (mut streamed, mut plain, place) = ([0_u8; 300], [0_u8; 300], start..start + 4 * length);
+            let cells = streamed[place.clone()].as_chunks_mut().0;
+            Streams::with(move |streams| streams.fill(cells, [1, 2, 3, 4]));
+            plain[place].as_chunks_mut().0.fill([1, 2, 3, 4]);
+            assert_eq!(streamed, plain);
+        }
+    }
+}

@@ -5,8 +5,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f64x2, f64x8, u32x16};
 
-use super::shuffle::{every_fourth, look_up, transposed, transposed_in_fours};
-use super::{LANES, Lanes, Real, Wide, WideInt, inlined, run_with, three};
+use super::shuffle::{look_up, transposed};
+use super::{LANES, Lanes, Wide, WideInt, inlined, run_with, three};
 
 /// The lanes of a vector, for use one by one.
 #[repr(align(64))]
@@ -141,82 +141,19 @@ fn fours<S: Simd>(index: WideInt<S>, cells: &[f32]) -> [Wide<S>; 4] {
     )
 }
 
-/// Four planes: what x adds to each, what y adds, and their values at zero.
-pub type FourPlanes = [[f32; 4]; 3];
-
 /// Gives `items[index]` for each lane, after one test for all.
 #[inline(always)]
-fn each_item<'a, S: Simd, T>(simd: S, index: &'a [i32; LANES], items: &'a [T]) -> impl Fn(usize) -> &'a T {
+pub(super) fn each_item<'a, S: Simd, T>(
+    simd: S,
+    index: &'a [i32; LANES],
+    items: &'a [T],
+) -> impl Fn(usize) -> &'a T {
     let count = items.len().min(i32::MAX as usize) as u32;
-    assert!(simd.ints(index).bitcast::<u32x16<S>>().simd_lt(count).all_true());
+    assert!(simd.ints(index).bitcast::<u32x16<S>>().simd_lt(count).all_true(), "an index is out of range");
     inlined(
         #[inline(always)]
         // SAFETY: each index was found to be in range.
         move |lane: usize| unsafe { items.get_unchecked(load(&index[lane]) as u32 as usize) },
-    )
-}
-
-/// The numbers of `planes[index]`.
-#[inline(always)]
-pub fn gather_planes<S: Simd>(simd: S, index: &[i32; LANES], planes: &[FourPlanes]) -> [Wide<S>; 12] {
-    let planes = each_item(simd, index, planes);
-    let by_column = [0, 1, 2, 3];
-    let columns = [
-        terms_of_column(simd, &planes, by_column[0]),
-        terms_of_column(simd, &planes, 1),
-        terms_of_column(simd, &planes, 2),
-        terms_of_column(simd, &planes, 3),
-    ];
-    let [[a, b, c, d], [e, f, g, h], [i, j, k, l]] = three(
-        #[inline(always)]
-        |k| {
-            transposed_in_fours(
-                #[inline(always)]
-                |column| columns[column][k],
-            )
-        },
-    );
-    [a, b, c, d, e, f, g, h, i, j, k, l]
-}
-
-/// The values of `planes[index]` at the pixels of a block, whose x goes by the column and y by the row. Working them out
-/// before they are transposed saves two thirds of that.
-#[inline(always)]
-pub fn planes_at<S: Simd>(
-    simd: S,
-    index: &[i32; LANES],
-    planes: &[FourPlanes],
-    [x, y]: [Wide<S>; 2],
-) -> [Wide<S>; 4] {
-    let planes = each_item(simd, index, planes);
-    transposed_in_fours(
-        #[inline(always)]
-        |column| {
-            let [per_x, per_y, at_zero] = terms_of_column(simd, &planes, column);
-            per_x.times_plus(x[column], per_y.times_plus(y, at_zero))
-        },
-    )
-}
-
-/// Each term of the planes of a lane and of every fourth after it, side by side.
-#[inline(always)]
-fn terms_of_column<'a, S: Simd>(
-    simd: S,
-    planes: &impl Fn(usize) -> &'a FourPlanes,
-    lane: usize,
-) -> [Wide<S>; 3] {
-    let planes = [planes(lane), planes(lane + 4), planes(lane + 8), planes(lane + 12)];
-    three(
-        #[inline(always)]
-        |k| {
-            every_fourth(
-                0,
-                &mut inlined(
-                    #[inline(always)]
-                    |lane: usize| f32x4::simd_from(simd, planes[lane / 4][k]),
-                ),
-            )
-        },
     )
 }
 
@@ -277,6 +214,13 @@ mod tests {
             let found = vectorized!(simd => squares(&simd.ints(&indices), 16, &cells).map(|corner| *corner));
             assert_eq!(found, [0, 1, 16, 17].map(|step| indices.map(|index| (index + step) as f32)));
         }
+    }
+
+    #[test]
+    #[should_panic(expected = "out of range")]
+    fn no_item_is_read_before_the_table() {
+        let indices = std::array::from_fn(|lane| 14 - lane as i32);
+        vectorized!(simd => *each_item(simd, &indices, &[0; LANES])(0));
     }
 
     #[test]

@@ -9,6 +9,7 @@ mod columns;
 mod gather;
 #[cfg(target_arch = "x86_64")]
 mod pair;
+mod planes;
 mod real;
 mod shuffle;
 mod wide;
@@ -21,7 +22,7 @@ pub use fearless_simd::Simd;
 
 pub use cache::{Streams, prefetch};
 pub use columns::Columns;
-pub use gather::{FourPlanes, gather_planes, planes_at};
+pub use planes::{FourPlanes, gather_planes, planes_at};
 pub use real::{Int, Mask, Operand, Pick, Real};
 pub use shuffle::{append_where, columns_of, interleave_four, list_by_lane, rows_of, store_where};
 pub use wide::{LANES, Lanes, Wide, WideInt, WideMask, cross_shifted, set_bits};

@@ -222,14 +222,8 @@ pub fn columns_of<S: Simd>(quarters: [Wide<S>; 4]) -> [Wide<S>; 4] {
 pub(super) fn transposed<S: Simd>(mut row: impl FnMut(usize) -> f32x4<S>) -> [Wide<S>; 4] {
     transposed_in_fours(
         #[inline(always)]
-        |lane| every_fourth(lane, &mut row),
+        |lane| row(lane).combine(row(lane + 4)).combine(row(lane + 8).combine(row(lane + 12))),
     )
-}
-
-/// The rows of a lane and of every fourth after it, side by side.
-#[inline(always)]
-pub(super) fn every_fourth<S: Simd>(lane: usize, row: &mut impl FnMut(usize) -> f32x4<S>) -> Wide<S> {
-    row(lane).combine(row(lane + 4)).combine(row(lane + 8).combine(row(lane + 12)))
 }
 
 /// Swaps rows and columns within each group of four lanes of four vectors, which is quicker than across them.
@@ -240,7 +234,7 @@ pub(super) fn transposed_in_fours<S: Simd>(mut vector: impl FnMut(usize) -> Wide
     [x, y, z, w]
 }
 
-/// The four numbers of each lane, side by side.
+/// Gives the four numbers of each lane: the opposite of [`Real::load_rows`](super::Real::load_rows).
 #[inline(always)]
 pub fn rows_of<S: Simd>(columns: [Wide<S>; 4]) -> impl Fn(usize) -> [f32; 4] {
     let rows = transposed_in_fours(

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use super::canvas::Canvas;
 use super::groups::{by_draw, each_its_own, prefetch_normals};
 use super::table::Table;
-use super::waiting::Waiting;
+use super::waiting::{SomeBlocks, Waiting};
 use crate::geometry::Placed;
 use crate::raster::{Lattice, Tile, Visibility, Win};
 use crate::shade::{Bare, Manner, Room, Shader, Triangles};
@@ -122,7 +122,7 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S> {
     #[inline(always)]
     fn light(&mut self, bare: Bare, room: &mut Room<R>) {
         let (simd, shader, Blocks { table, waiting, rays, .. }) = (self.simd, self.shader, &mut *self.memory);
-        let (canvas, owners) = (&mut *self.canvas, self.visibility.owners());
+        let (canvas, owners, view) = (&mut *self.canvas, self.visibility.owners(), shader.pass.view);
         run_with(
             simd,
             #[inline(always)]
@@ -132,20 +132,38 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S> {
                     owners,
                     #[inline(always)]
                     |blocks| {
-                        table.look_up(simd, blocks, (shader.pass.view, rays), bare.has_map(), room);
-                        bare.light(room, blocks.places.len());
-                        let pixels = canvas.blocks();
-                        for (index, place) in blocks.places.iter().enumerate() {
-                            let color = room.color(index);
-                            let bytes = Canvas::opaque_bytes(shader, [color.x; 2], color);
-                            for (part, &block) in place[..R::COUNT].iter().enumerate() {
-                                pixels.put(block, blocks.waiting(simd, block), bytes.part(part));
-                            }
+                        for (index, &place) in blocks.places.iter().enumerate() {
+                            room.aim(index, view, rays.at(simd, place));
                         }
+                        table.normals(simd, blocks, rays, &mut room.normals);
+                        if bare.has_map() {
+                            table.footprints(simd, blocks, (view, rays), &mut room.footprints);
+                        }
+                        bare.light(room, blocks.places.len());
+                        put_colors(simd, shader, blocks, room, canvas);
                     },
                 )
             },
         );
+    }
+}
+
+/// Gives the waiting pixels of some blocks the colours that were worked out in a room.
+#[inline(always)]
+fn put_colors<S: Simd, R: Vectors<S>>(
+    simd: S,
+    shader: &Shader,
+    blocks: SomeBlocks,
+    room: &Room<R>,
+    canvas: &mut Canvas,
+) {
+    let pixels = canvas.blocks();
+    for (index, place) in blocks.places.iter().enumerate() {
+        let color = room.color(index);
+        let bytes = Canvas::opaque_bytes(shader, [color.x; 2], color);
+        for (part, &block) in place[..R::COUNT].iter().enumerate() {
+            pixels.put(block, blocks.waiting(simd, block), bytes.part(part));
+        }
     }
 }
 

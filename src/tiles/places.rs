@@ -3,27 +3,38 @@
 use fearless_simd::prelude::*;
 
 use crate::raster::BLOCKS;
-use crate::simd::{LANES, Lanes, SEVERAL, Vectors, append_where};
+use crate::simd::{SEVERAL, Vectors};
 
-/// Lists the blocks whose mark is above zero, and returns how many they are.
-#[inline(always)]
-pub fn list_marked<S: Simd>(simd: S, marks: &[i32; BLOCKS], blocks: &mut [i32; BLOCKS + LANES]) -> usize {
-    let mut count = 0;
-    for (first, row) in (0..).step_by(LANES).zip(marks.chunks_exact(LANES)) {
-        count += append_where(simd.ints(row).simd_gt(0), simd.lane_numbers() + first, &mut blocks[count..]);
-    }
-    count
+/// A list of blocks that grows with no branch to guess wrong.
+pub struct Places {
+    blocks: [u8; BLOCKS],
+    count: usize,
 }
 
-/// Visits blocks, up to [`SEVERAL`] places at a time. A place is a block for each vector of `R`, and may name the last
-/// block twice.
-#[inline(always)]
-pub fn for_each_several<S: Simd, R: Vectors<S>>(blocks: &[i32], mut visit: impl FnMut(&[[u8; 2]])) {
-    let mut places = [[0; 2]; BLOCKS];
-    for (place, blocks) in places.iter_mut().zip(blocks.chunks(R::COUNT)) {
-        *place = [blocks[0] as u8, blocks[blocks.len() - 1] as u8];
+impl Default for Places {
+    fn default() -> Self {
+        Self { blocks: [0; _], count: 0 }
     }
-    for places in places[..blocks.len().div_ceil(R::COUNT)].chunks(SEVERAL) {
-        visit(places);
+}
+
+impl Places {
+    /// Adds a block that is not yet in the list, if it `is_wanted`.
+    #[inline(always)]
+    pub fn add_if(&mut self, block: usize, is_wanted: bool) {
+        self.blocks[self.count % BLOCKS] = block as u8;
+        self.count += usize::from(is_wanted);
+    }
+
+    /// Visits the blocks, up to [`SEVERAL`] places at a time. A place is a block for each vector of `R`, and may name
+    /// the last block twice.
+    #[inline(always)]
+    pub fn for_each_several<S: Simd, R: Vectors<S>>(&self, mut visit: impl FnMut(&[[u8; 2]])) {
+        let mut places = [[0; 2]; BLOCKS];
+        for (place, blocks) in places.iter_mut().zip(self.blocks[..self.count].chunks(R::COUNT)) {
+            *place = [blocks[0], blocks[blocks.len() - 1]];
+        }
+        for places in places[..self.count.div_ceil(R::COUNT)].chunks(SEVERAL) {
+            visit(places);
+        }
     }
 }

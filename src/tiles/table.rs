@@ -5,10 +5,9 @@ use fearless_simd::prelude::*;
 use super::waiting::SomeBlocks;
 use crate::math::{V3, v3};
 use crate::raster::Lattice;
-use crate::shade::{Planes, Room, UvPlanes};
-use crate::simd::{
-    FourPlanes, LANES, Lanes, SEVERAL, Vectors, Wide, gather_planes, inlined, planes_at, rows_of, three,
-};
+use crate::shade::{Planes, UvPlanes};
+use crate::simd::{FourPlanes, LANES, Lanes, Vectors, gather_planes, planes_at, rows_of, three};
+use crate::texture::Footprint;
 use crate::view::View;
 
 /// Only the slots of primitives that have won a pixel are filled in.
@@ -39,11 +38,13 @@ impl Table {
         }
     }
 
+    /// The same for normals.
     #[inline(always)]
     pub fn set_normals<S: Simd, R: Vectors<S>>(&mut self, slots: &[u32], normals: &Planes<R>) {
         set(&mut self.normals, slots, normals, [normals.terms[0].z; 3]);
     }
 
+    /// The same for texture coordinates.
     #[inline(always)]
     pub fn set_uvs<S: Simd, R: Vectors<S>>(
         &mut self,
@@ -59,63 +60,55 @@ impl Table {
         &self.bytes
     }
 
-    /// Notes in a room what the triangles of some blocks give their pixels. Each case is a short loop of its own.
+    /// Gives the pixels of some blocks their normals. Each sort of block has a short loop of its own.
     #[inline(always)]
-    pub fn look_up<S: Simd, R: Vectors<S>>(
+    pub fn normals<S: Simd, R: Vectors<S>>(
         &self,
         simd: S,
-        SomeBlocks { places, are_shared, sources, .. }: SomeBlocks,
-        (view, rays): (&View, &Lattice),
-        has_map: bool,
-        room: &mut Room<R>,
+        blocks: SomeBlocks,
+        rays: &Lattice,
+        normals: &mut [V3<R>],
     ) {
-        let (normals, uvs, places) = (&self.normals[..], &self.uvs[..], &places[..places.len().min(SEVERAL)]);
-        let slots = |block: u8| &sources[usize::from(block)].0;
-        for (index, &place) in places.iter().enumerate() {
-            room.aim(index, view, rays.at(simd, place));
-        }
-        if are_shared {
-            for (normal, &place) in room.normals.iter_mut().zip(places) {
-                *normal = first_three(R::join_all(
+        let (table, places) = (&self.normals[..], normals.iter_mut().zip(blocks.places));
+        if blocks.are_shared {
+            for (normal, &place) in places {
+                let [x, y, z, _] = R::join_all(
                     #[inline(always)]
-                    |part| planes_at(simd, slots(place[part]), normals, rays.at(simd, [place[part]; 2])),
-                ));
+                    |part| {
+                        planes_at(simd, blocks.sources(place[part]), table, rays.at(simd, [place[part]; 2]))
+                    },
+                );
+                *normal = v3(x, y, z);
             }
         } else {
-            for (normal, &place) in room.normals.iter_mut().zip(places) {
-                let terms = R::join_all(
-                    #[inline(always)]
-                    |part| in_every_lane(simd, &normals[slots(place[part])[0] as usize]),
-                );
-                *normal = planes(terms).at(rays.at(simd, place));
+            for (normal, &place) in places {
+                *normal = planes(of_whole_blocks(simd, table, blocks, place)).at(rays.at(simd, place));
             }
         }
-        let footprint = inlined(
-            #[inline(always)]
-            |terms: [R; 12], place| {
-                UvPlanes { first: [terms[3], terms[7]], sums: planes(terms) }
-                    .footprint(view, rays.at(simd, place))
-            },
-        );
-        if has_map && are_shared {
-            for (noted, &place) in room.footprints.iter_mut().zip(places) {
-                *noted = footprint(
-                    R::join_all(
-                        #[inline(always)]
-                        |part| gather_planes(simd, slots(place[part]), uvs),
-                    ),
-                    place,
+    }
+
+    /// The same for their footprints.
+    #[inline(always)]
+    pub fn footprints<S: Simd, R: Vectors<S>>(
+        &self,
+        simd: S,
+        blocks: SomeBlocks,
+        (view, rays): (&View, &Lattice),
+        footprints: &mut [Footprint<R>],
+    ) {
+        let (table, places) = (&self.uvs[..], footprints.iter_mut().zip(blocks.places));
+        if blocks.are_shared {
+            for (footprint, &place) in places {
+                let terms = R::join_all(
+                    #[inline(always)]
+                    |part| gather_planes(simd, blocks.sources(place[part]), table),
                 );
+                *footprint = uv_planes(terms).footprint(view, rays.at(simd, place));
             }
-        } else if has_map {
-            for (noted, &place) in room.footprints.iter_mut().zip(places) {
-                *noted = footprint(
-                    R::join_all(
-                        #[inline(always)]
-                        |part| in_every_lane(simd, &uvs[slots(place[part])[0] as usize]),
-                    ),
-                    place,
-                );
+        } else {
+            for (footprint, &place) in places {
+                let uvs = uv_planes(of_whole_blocks(simd, table, blocks, place));
+                *footprint = uvs.footprint(view, rays.at(simd, place));
             }
         }
     }
@@ -137,26 +130,33 @@ fn set<S: Simd, R: Vectors<S>>(table: &mut [FourPlanes], slots: &[u32], planes: 
     }
 }
 
+/// The planes of a place whose blocks have one source each.
 #[inline(always)]
-fn in_every_lane<S: Simd>(simd: S, terms: &FourPlanes) -> [Wide<S>; 12] {
-    let mut vectors = [simd.real(0.0); 12];
-    for (vector, &term) in vectors.iter_mut().zip(terms.as_flattened()) {
-        *vector = simd.real(term);
-    }
-    vectors
+fn of_whole_blocks<S: Simd, R: Vectors<S>>(
+    simd: S,
+    table: &[FourPlanes],
+    blocks: SomeBlocks,
+    place: [u8; 2],
+) -> [R; 12] {
+    R::join_all(
+        #[inline(always)]
+        |part| {
+            let (terms, mut vectors) =
+                (&table[blocks.sources(place[part])[0] as usize], [simd.real(0.0); 12]);
+            for (vector, &term) in vectors.iter_mut().zip(terms.as_flattened()) {
+                *vector = simd.real(term);
+            }
+            vectors
+        },
+    )
 }
 
 #[inline(always)]
-fn planes<R: Copy>(terms: [R; 12]) -> Planes<R> {
-    Planes {
-        terms: three(
-            #[inline(always)]
-            |k| v3(terms[4 * k], terms[4 * k + 1], terms[4 * k + 2]),
-        ),
-    }
+fn planes<R: Copy>([a, b, c, _, d, e, f, _, g, h, i, _]: [R; 12]) -> Planes<R> {
+    Planes { terms: [v3(a, b, c), v3(d, e, f), v3(g, h, i)] }
 }
 
 #[inline(always)]
-fn first_three<R: Copy>([x, y, z, _]: [R; 4]) -> V3<R> {
-    v3(x, y, z)
+fn uv_planes<R: Copy>(terms: [R; 12]) -> UvPlanes<R> {
+    UvPlanes { first: [terms[3], terms[7]], sums: planes(terms) }
 }

@@ -4,15 +4,16 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::places::{for_each_several, list_marked};
+use super::places::Places;
 use crate::raster::{BLOCKS, Block, Win};
-use crate::simd::{LANES, Lanes, Mask, Vectors, WideMask};
+use crate::simd::{LANES, Lanes, Mask, Vectors, WideMask, set_bits};
 
 /// They are the pixels whose owner lies in a range of slots.
 pub struct Waiting {
     slots: Option<Range<i32>>,
     /// For each block, the last of those to win in it, or zero.
     latest: [i32; BLOCKS],
+    /// See [`SomeBlocks::sources`].
     sources: [Block<i32>; BLOCKS],
 }
 
@@ -25,20 +26,25 @@ impl Default for Waiting {
 /// Some of the blocks, all of one sort.
 #[derive(Clone, Copy)]
 pub struct SomeBlocks<'a> {
-    /// See [`for_each_several`].
+    /// See [`Places::for_each_several`].
     pub places: &'a [[u8; 2]],
     /// Whether each has several sources.
     pub are_shared: bool,
-    /// The slot of each pixel that waits. The others repeat one of those in their block.
-    pub sources: &'a [Block<i32>; BLOCKS],
+    sources: &'a [Block<i32>; BLOCKS],
     owners: &'a [Block<i32>; BLOCKS],
 }
 
-impl SomeBlocks<'_> {
+impl<'a> SomeBlocks<'a> {
+    /// The slot of each pixel of a block that waits. The others repeat the latest, so that all are in the table.
+    #[inline(always)]
+    pub fn sources(self, block: u8) -> &'a [i32; LANES] {
+        &self.sources[usize::from(block)].0
+    }
+
     /// The pixels of a block that wait.
     #[inline(always)]
     pub fn waiting<S: Simd>(self, simd: S, block: u8) -> WideMask<S> {
-        simd.ints(&self.sources[usize::from(block)].0).simd_eq(simd.ints(&self.owners[usize::from(block)].0))
+        simd.ints(self.sources(block)).simd_eq(simd.ints(&self.owners[usize::from(block)].0))
     }
 }
 
@@ -59,23 +65,24 @@ impl Waiting {
         mut visit: impl FnMut(SomeBlocks),
     ) {
         let Range { start, end } = self.slots.take().unwrap_or_default();
-        let (mut won, mut sorts, mut counts) = ([0; BLOCKS + LANES], [[0; BLOCKS + LANES]; 2], [0; 2]);
-        let count = list_marked(simd, &self.latest, &mut won);
-        for block in won[..count].iter().map(|&block| block as usize % BLOCKS) {
-            let (owners, latest) = (simd.ints(&owners[block].0), std::mem::take(&mut self.latest[block]));
-            let waits = owners.simd_ge(start) & owners.simd_lt(end);
-            let sources = waits.select(owners, simd.int(latest));
-            self.sources[block].0 = *sources;
-            let is_shared = !sources.simd_eq(latest).all_true();
-            (sorts[0][counts[0] % BLOCKS], sorts[1][counts[1] % BLOCKS]) = (block as i32, block as i32);
-            counts[0] += usize::from(Mask::any(waits) & !is_shared);
-            counts[1] += usize::from(is_shared);
+        let (mut whole, mut shared) = (Places::default(), Places::default());
+        for (row, latest) in self.latest.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+            for column in set_bits(simd.ints(latest).simd_gt(0).lanes()) {
+                let block = row * LANES + column;
+                let owners = simd.ints(&owners[block].0);
+                let waits = owners.simd_ge(start) & owners.simd_lt(end);
+                let sources = waits.select(owners, simd.int(latest[column]));
+                let is_shared = !sources.simd_eq(latest[column]).all_true();
+                self.sources[block].0 = *sources;
+                whole.add_if(block, Mask::any(waits) & !is_shared);
+                shared.add_if(block, is_shared);
+            }
+            *latest = [0; LANES];
         }
-        for (sort, blocks) in sorts.iter().enumerate() {
-            for_each_several::<S, R>(
-                &blocks[..counts[sort]],
+        for (blocks, are_shared) in [(&whole, false), (&shared, true)] {
+            blocks.for_each_several::<S, R>(
                 #[inline(always)]
-                |places| visit(SomeBlocks { places, are_shared: sort == 1, sources: &self.sources, owners }),
+                |places| visit(SomeBlocks { places, are_shared, sources: &self.sources, owners }),
             );
         }
     }

@@ -133,8 +133,7 @@ impl View {
     pub fn snapped<R: Real>(&self, point: ViewPoint<R>) -> ViewPoint<R> {
         let screen = self.project(point);
         let ray = self.ray([screen.x * (1.0 / SUBPIXELS), screen.y * (1.0 / SUBPIXELS)]);
-        let moved = V3::select(self.holds(point, screen), self.point(ray, -point.0.z), point.0);
-        ViewPoint(V3 { z: point.0.z, ..moved })
+        ViewPoint(V3::select(self.holds(point, screen), self.point(ray, -point.0.z), point.0))
     }
 
     /// Whether a point can be drawn without clipping: beyond the near plane and within the guard band.

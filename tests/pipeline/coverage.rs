@@ -129,6 +129,7 @@ proptest! {
         mode in prop::sample::select(vec!["flat", "gouraud", "phong"]),
         look in prop::sample::select(vec!["", "light=1,1,1", "point-light=1,2,3 reflect=0.3", "ortho env=models/sky"]),
         rings in 3..70_u32,
+        has_colors in prop::bool::weighted(0.3),
         samples in prop::sample::select(vec![1, 1, 4, 8]),
     ) {
         let mut random = fastrand::Rng::with_seed(seed);
@@ -139,7 +140,7 @@ proptest! {
             let mut rough = ball(rings);
             rough.positions.iter_mut().for_each(|position| *position *= 1.0 - 0.1 * random.f32());
             rough.uvs[0] = Attribute::per_vertex(rough.positions.iter().map(|point| point.truncate()).collect());
-            if kind % 2 == 1 {
+            if has_colors && kind % 2 == 1 {
                 let colors = rough.positions.iter().map(|_| [random.f32(), random.f32(), random.f32(), 1.0]);
                 rough.colors = Attribute::per_vertex(colors.collect());
             }
@@ -190,6 +191,14 @@ fn the_sample_models_equal_the_reference_in_every_classic_mode() {
             );
         }
     }
+}
+
+#[test]
+fn a_picture_that_is_written_past_the_cache_equals_the_reference() {
+    // With an odd width, rows start at every place in a cache line.
+    let words = "size=1101x1001 mode=flat samples=1 eye=0,0,12 target=0,0,0 background=#123456";
+    let scene = scene([(ball(6), matt(Vec3::ONE))]);
+    assert_eq!(differing(&draw(&scene, words), &draw(&scene, &format!("{words} reference"))), 0);
 }
 
 #[test]

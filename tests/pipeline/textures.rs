@@ -1,13 +1,13 @@
 //! Where textures land, and how they are filtered.
 
-use rastrum::glam::Vec3;
+use rastrum::glam::{Vec2, Vec3};
 use rastrum::image::{Rgb, RgbImage, Rgba, RgbaImage};
-use rastrum::scene::{Alpha, Material};
+use rastrum::scene::{Alpha, Attribute, Material, Mesh};
 
 use crate::scenes::*;
 
 /// A floor from z = 0 to -20, seen from 1 above its near edge.
-fn floor() -> rastrum::scene::Mesh {
+fn floor() -> Mesh {
     quad([0.0, 0.0, -10.0], Vec3::X * 10.0, -Vec3::Z * 10.0)
 }
 const GLANCING: &str = "size=200 eye=0,1,0 target=0,1,-1 fov=90 samples=1";
@@ -40,6 +40,40 @@ fn a_texel_for_each_pixel_comes_out_unchanged_with_every_filter() {
             "{filter}"
         );
     }
+}
+
+const RED_AND_GREEN: [Rgb<u8>; 2] = [Rgb([255, 0, 0]), Rgb([0, 255, 0])];
+
+/// How many pixels are red, and how many green.
+fn reds_and_greens(picture: &RgbaImage) -> [usize; 2] {
+    [0, 1].map(|k| picture.pixels().filter(|pixel| pixel[3] > 0 && pixel[k] > pixel[1 - k]).count())
+}
+
+#[test]
+fn a_sliver_shows_nothing_beyond_its_corners() {
+    // They are a thousandth of a pixel wide, and cover pixels only because their corners snap.
+    let (mut random, mut mesh, mut uvs) = (fastrand::Rng::with_seed(1), Mesh::default(), Vec::new());
+    for first in (0..6000).step_by(3) {
+        let [from, to] = [(); 2].map(|()| Vec3::from([(); 3].map(|()| 2.0 * random.f32() - 1.0)));
+        mesh.positions.extend([from, to, from.midpoint(to) + Vec3::Y * 2e-5]);
+        mesh.triangles.push([first, first + 1, first + 2]);
+        uvs.extend([0.45, 0.45, 0.55].map(|u| Vec2::new(u, 0.5)));
+    }
+    mesh.uvs[0] = Attribute::per_vertex(uvs);
+    let image = RgbImage::from_fn(5, 1, |x, _| RED_AND_GREEN[usize::from(x == 2)]);
+    let words = "size=200 mode=phong samples=1 cull=none filter=nearest ambient=0.5 background=transparent";
+    let [reds, greens] = reds_and_greens(&draw(&textured(mesh, matt(Vec3::ONE), image), words));
+    assert!(reds == 0 && greens > 100, "{reds} red and {greens} green");
+}
+
+#[test]
+fn corners_that_share_a_place_between_two_texels_give_one_colour() {
+    let mut mesh = floor();
+    mesh.uvs[0] = Attribute::per_vertex(vec![Vec2::splat(0.5); mesh.positions.len()]);
+    let scene = textured(mesh, matt(Vec3::ONE), RgbImage::from_fn(2, 1, |x, _| RED_AND_GREEN[x as usize]));
+    let words = format!("{GLANCING} mode=phong filter=nearest background=transparent");
+    let [reds, greens] = reds_and_greens(&draw(&scene, &words));
+    assert!(reds == 0 && greens > 10_000, "{reds} red and {greens} green");
 }
 
 #[test]

@@ -4,13 +4,13 @@ use fearless_simd::prelude::*;
 
 use super::{Canvas, Keeping};
 use crate::math::V3;
-use crate::raster::{BLOCKS, Block, Ink};
+use crate::raster::{Block, Ink};
 use crate::shade::{Rgba, Shader};
 use crate::simd::{
     Int, LANES, Lanes, Mask, Real, Several, Vectors, Widest, inlined, store_where, vectorized,
 };
 use crate::tiles::backdrops::{Backdrops, centres};
-use crate::tiles::places::{for_each_several, list_marked};
+use crate::tiles::places::Places;
 use crate::tiles::rgba::columns;
 use crate::tiles::schedule::Window;
 
@@ -41,14 +41,11 @@ impl Canvas {
     /// Gives the backdrop's bytes to the pixels that have none.
     #[inline(always)]
     fn fill_gaps<S: Widest<Real = R>, R: Vectors<S>>(&mut self, simd: S, shader: &Shader) {
-        let (tile, blocks, mut has_gaps) = (self.tile, self.bytes.blocks(), [0; BLOCKS]);
-        for (has_gaps, bytes) in has_gaps[..tile.blocks()].iter_mut().zip(&*blocks) {
-            *has_gaps = Mask::any(simd.ints(bytes).simd_eq(0)).into();
+        let (tile, blocks, mut with_gaps) = (self.tile, self.bytes.blocks(), Places::default());
+        for (block, bytes) in blocks[..tile.blocks()].iter().enumerate() {
+            with_gaps.add_if(block, Mask::any(simd.ints(bytes).simd_eq(0)));
         }
-        let mut gappy = [0; BLOCKS + LANES];
-        let count = list_marked(simd, &has_gaps, &mut gappy);
-        for_each_several::<S, R>(
-            &gappy[..count],
+        with_gaps.for_each_several::<S, R>(
             #[inline(always)]
             |places| {
                 let mut skies = Several::new();
