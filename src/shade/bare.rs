@@ -5,6 +5,7 @@ use glam::Mat3;
 
 use super::phong::{Details, phong};
 use super::{Fragment, Incoming, Shader};
+use crate::geometry::{Pass, Purpose};
 use crate::math::{V3, v3};
 use crate::prepare::{BoundMap, Surface};
 use crate::simd::{Real, SEVERAL, Several, inlined};
@@ -23,10 +24,14 @@ pub struct Bare<'a> {
 }
 
 impl Bare<'_> {
-    /// Whether its pixels need only what [`Planes`](super::Planes) give.
+    /// Whether its pixels need only what [`Planes`](super::Planes) give. Those go by snapped corners, which is near
+    /// enough for a picture, but not for measured depths.
     #[inline(always)]
     pub fn has_planes(&self) -> bool {
-        self.shader.pass.samples == 1 && !(self.has_colors || self.has_local_lights || self.is_gouraud)
+        let Pass { samples, purpose, .. } = self.shader.pass;
+        samples == 1
+            && purpose != Purpose::Data
+            && !(self.has_colors || self.has_local_lights || self.is_gouraud)
     }
 
     /// Whether the pixels of two that have planes can be lit together.

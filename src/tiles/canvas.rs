@@ -5,7 +5,7 @@ mod resolve;
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
 
-use super::backdrops::Backdrops;
+use super::places::Places;
 use super::rgba::rows;
 use crate::math::V3;
 use crate::raster::{Block, Fragments, PIXELS, Packet, Pixels, Tile};
@@ -65,18 +65,21 @@ impl Canvas {
 
     #[inline(always)]
     fn lay_backdrop<S: Widest<Real = R>, R: Vectors<S>>(&mut self, simd: S, shader: &Shader) {
-        let (count, mut backdrops) = (shader.pass.samples, Backdrops::<S, R>::new(simd, shader, self.tile));
-        for (group, samples) in
-            self.samples[..self.tile.blocks() * LANES * count].chunks_mut(R::LANES * count).enumerate()
-        {
-            let backdrop = backdrops.at(group * R::COUNT, |_| true);
-            for (part, samples) in samples.chunks_mut(LANES * count).enumerate() {
-                samples
-                    .chunks_mut(count)
-                    .zip(rows(backdrop, part))
-                    .for_each(|(samples, color)| samples.fill(color));
-            }
-        }
+        let (tile, count) = (self.tile, shader.pass.samples);
+        Places::of(tile).for_each_several_with_skies::<S, R>(
+            (simd, shader, tile),
+            true,
+            #[inline(always)]
+            |places, skies| {
+                for (index, &place) in places.iter().enumerate() {
+                    let backdrop = shader.backdrop_with(tile.centres_of(simd, place), skies.get(index));
+                    for (part, &block) in place[..R::COUNT].iter().enumerate() {
+                        let pixels = self.samples[usize::from(block) * LANES * count..].chunks_mut(count);
+                        pixels.zip(rows(backdrop, part)).for_each(|(samples, color)| samples.fill(color));
+                    }
+                }
+            },
+        );
     }
 
     /// The colour and alpha of each sample of each pixel, when keeping those.

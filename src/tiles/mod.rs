@@ -1,6 +1,5 @@
 //! Runs a pass over the picture, tile by tile on all cores: rasterize, shade, resolve.
 
-mod backdrops;
 mod blocks;
 mod canvas;
 mod cut_out;

@@ -2,8 +2,10 @@
 
 use fearless_simd::prelude::*;
 
-use crate::raster::BLOCKS;
-use crate::simd::{SEVERAL, Vectors};
+use crate::math::V3;
+use crate::raster::{BLOCKS, Tile};
+use crate::shade::Shader;
+use crate::simd::{SEVERAL, Several, Vectors};
 
 /// A list of blocks that grows with no branch to guess wrong.
 pub struct Places {
@@ -18,6 +20,12 @@ impl Default for Places {
 }
 
 impl Places {
+    /// All the blocks of a tile.
+    #[inline(always)]
+    pub fn of(tile: Tile) -> Self {
+        Self { blocks: std::array::from_fn(|block| block as u8), count: tile.blocks() }
+    }
+
     /// Adds a block that is not yet in the list, if it `is_wanted`.
     #[inline(always)]
     pub fn add_if(&mut self, block: usize, is_wanted: bool) {
@@ -36,5 +44,30 @@ impl Places {
         for places in places[..self.count.div_ceil(R::COUNT)].chunks(SEVERAL) {
             visit(places);
         }
+    }
+
+    /// The same, with the light of the sky at each place, if that shows and `is_wanted`.
+    #[inline(always)]
+    pub fn for_each_several_with_skies<S: Simd, R: Vectors<S>>(
+        &self,
+        (simd, shader, tile): (S, &Shader, Tile),
+        is_wanted: bool,
+        mut visit: impl FnMut(&[[u8; 2]], &[V3<R>]),
+    ) {
+        self.for_each_several::<S, R>(
+            #[inline(always)]
+            |places| {
+                let mut skies = Several::new();
+                if is_wanted {
+                    shader.skies(
+                        places.len(),
+                        #[inline(always)]
+                        |index| tile.centres_of(simd, places[index]),
+                        &mut skies,
+                    );
+                }
+                visit(places, &skies);
+            },
+        );
     }
 }

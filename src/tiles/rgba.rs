@@ -17,7 +17,7 @@ pub fn rows<S: Simd, R: Vectors<S>>(Rgba { color, alpha }: Rgba<R>, part: usize)
 
 /// The opposite of [`rows`], for one block for each vector.
 #[inline(always)]
-pub fn columns<S: Simd, R: Vectors<S>>(simd: S, blocks: &[[[f32; 4]; LANES]]) -> Rgba<R> {
+pub fn columns<S: Simd, R: Vectors<S>>(simd: S, blocks: [&[[f32; 4]; LANES]; 2]) -> Rgba<R> {
     let column = inlined(
         #[inline(always)]
         |channel: usize| {

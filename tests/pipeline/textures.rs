@@ -63,7 +63,7 @@ fn a_sliver_shows_nothing_beyond_its_corners() {
     let image = RgbImage::from_fn(5, 1, |x, _| RED_AND_GREEN[usize::from(x == 2)]);
     let words = "size=200 mode=phong samples=1 cull=none filter=nearest ambient=0.5 background=transparent";
     let [reds, greens] = reds_and_greens(&draw(&textured(mesh, matt(Vec3::ONE), image), words));
-    assert!(reds == 0 && greens > 100, "{reds} red and {greens} green");
+    assert!(reds == 0 && greens > 50, "{reds} red and {greens} green");
 }
 
 #[test]

@@ -6,10 +6,7 @@ use super::{Canvas, Keeping};
 use crate::math::V3;
 use crate::raster::{Block, Ink};
 use crate::shade::{Rgba, Shader};
-use crate::simd::{
-    Int, LANES, Lanes, Mask, Real, Several, Vectors, Widest, inlined, store_where, vectorized,
-};
-use crate::tiles::backdrops::{Backdrops, centres};
+use crate::simd::{Int, LANES, Lanes, Mask, Real, Vectors, Wide, Widest, inlined, store_where, vectorized};
 use crate::tiles::places::Places;
 use crate::tiles::rgba::columns;
 use crate::tiles::schedule::Window;
@@ -45,16 +42,11 @@ impl Canvas {
         for (block, bytes) in blocks[..tile.blocks()].iter().enumerate() {
             with_gaps.add_if(block, Mask::any(simd.ints(bytes).simd_eq(0)));
         }
-        with_gaps.for_each_several::<S, R>(
+        with_gaps.for_each_several_with_skies::<S, R>(
+            (simd, shader, tile),
+            true,
             #[inline(always)]
-            |places| {
-                let mut skies = Several::new();
-                shader.skies(
-                    places.len(),
-                    #[inline(always)]
-                    |index| tile.centres_of::<S, R>(simd, places[index]),
-                    &mut skies,
-                );
+            |places, skies| {
                 let mut fill = inlined(
                     #[inline(always)]
                     |place: [u8; 2], encoded: R| {
@@ -69,7 +61,7 @@ impl Canvas {
                     },
                 );
                 if shader.shows_sky() && shader.floor.is_none() && !shader.dithers() {
-                    for (&place, &sky) in places.iter().zip(&skies) {
+                    for (&place, &sky) in places.iter().zip(skies) {
                         fill(place, Self::opaque_bytes(shader, [sky.x; 2], shader.expose(sky).saturate()));
                     }
                     return;
@@ -89,60 +81,79 @@ impl Canvas {
 
     #[inline(always)]
     fn resolve_all<S: Widest<Real = R>, R: Vectors<S>>(&mut self, simd: S, shader: &Shader, ink: &Ink) {
-        let mut backdrops = Backdrops::new(simd, shader, self.tile);
-        for block in (0..self.tile.blocks()).step_by(R::COUNT) {
-            let bytes = self.resolve_blocks::<S, R>(simd, shader, &mut backdrops, ink, block).bits_to_real();
-            for part in 0..R::COUNT {
-                self.bytes.blocks()[block + part] = *bytes.part(part).bits();
+        let (tile, mut open, mut closed) = (self.tile, Places::default(), Places::default());
+        if self.keeping == Keeping::Sums && shader.shows_sky() {
+            for (block, sums) in self.sums.blocks()[..tile.blocks()].iter().enumerate() {
+                let shows_sky = Mask::any(columns::<S, Wide<S>>(simd, [sums; 2]).alpha.below(1.0));
+                open.add_if(block, shows_sky);
+                closed.add_if(block, !shows_sky);
             }
+        } else {
+            closed = Places::of(tile);
+        }
+        for (blocks, shows_sky) in [(&open, true), (&closed, false)] {
+            blocks.for_each_several_with_skies::<S, R>(
+                (simd, shader, tile),
+                shows_sky,
+                #[inline(always)]
+                |places, skies| {
+                    for (index, &place) in places.iter().enumerate() {
+                        let bytes =
+                            self.resolve_place(simd, shader, skies.get(index), ink, place).bits_to_real();
+                        for (part, &block) in place[..R::COUNT].iter().enumerate() {
+                            self.bytes.blocks()[usize::from(block)] = *bytes.part(part).bits();
+                        }
+                    }
+                },
+            );
         }
     }
 
-    /// The bytes of one block for each vector, from this one on.
+    /// The bytes of one block for each vector.
     #[inline(always)]
-    fn resolve_blocks<S: Simd, R: Vectors<S>>(
+    fn resolve_place<S: Simd, R: Vectors<S>>(
         &mut self,
         simd: S,
         shader: &Shader,
-        backdrops: &mut Backdrops<S, R>,
+        sky: Option<&V3<R>>,
         ink: &Ink,
-        block: usize,
+        place: [u8; 2],
     ) -> R::Int {
-        let centres = centres::<S, R>(simd, self.tile, block);
+        let (centres, blocks) = (self.tile.centres_of::<S, R>(simd, place), place.map(usize::from));
         let inked = R::join(
             #[inline(always)]
-            |part| simd.reals(&ink.coverage.get(block + part).unwrap_or(&Block([0.0; LANES])).0),
+            |part| simd.reals(&ink.coverage.get(blocks[part]).unwrap_or(&Block([0.0; LANES])).0),
         );
         let mut color = match self.keeping {
             Keeping::Sums => {
                 let sums = self.sums.blocks();
-                let model: Rgba<R> = columns(simd, &sums[block..]);
-                match self.plain {
-                    Some(bytes) if !(model.alpha + inked).above(0.0).any() => {
-                        return R::join(
-                            #[inline(always)]
-                            |_| simd.int(bytes).bits_to_real(),
-                        )
-                        .bits();
-                    }
-                    _ => sums[block..][..R::COUNT].fill([[0.0; 4]; LANES]),
+                let model: Rgba<R> = columns(simd, [&sums[blocks[0]], &sums[blocks[1]]]);
+                if let Some(bytes) = self.plain
+                    && !(model.alpha + inked).above(0.0).any()
+                {
+                    return inked.splat(f32::from_bits(bytes as u32)).bits();
                 }
-                let has_gaps = inlined(
-                    #[inline(always)]
-                    |later: usize| columns::<S, R>(simd, &sums[later..]).alpha.below(1.0).any(),
-                );
-                if model.alpha.below(1.0).any() { model.over(backdrops.at(block, has_gaps)) } else { model }
+                for &block in &blocks[..R::COUNT] {
+                    sums[block] = [[0.0; 4]; LANES];
+                }
+                if model.alpha.below(1.0).any() {
+                    model.over(shader.backdrop_with(centres, sky))
+                } else {
+                    model
+                }
             }
             _ => {
-                let (samples, mut means) = (shader.pass.samples, [[0.0; 4]; 2 * LANES]);
-                for (mean, colors) in
-                    means[..R::LANES].iter_mut().zip(self.samples[block * LANES * samples..].chunks(samples))
-                {
-                    for color in colors {
-                        *mean = std::array::from_fn(|k| mean[k] + color[k] * (1.0 / samples as f32));
+                let (samples, mut means) = (shader.pass.samples, [[[0.0; 4]; LANES]; 2]);
+                for (means, block) in means[..R::COUNT].iter_mut().zip(blocks) {
+                    for (mean, colors) in
+                        means.iter_mut().zip(self.samples[block * LANES * samples..].chunks(samples))
+                    {
+                        for color in colors {
+                            *mean = std::array::from_fn(|k| mean[k] + color[k] * (1.0 / samples as f32));
+                        }
                     }
                 }
-                columns(simd, means.as_chunks().0)
+                columns(simd, means.each_ref())
             }
         };
         if !ink.coverage.is_empty() {
