@@ -214,16 +214,16 @@ impl Sink for Visibility {
             for index in 0..count {
                 let coverage = coverage(index);
                 let (slot, block) = ((first + coverage.lane) as i32, coverage.block % BLOCKS);
-                let mut level = simd.splat_mask32x16(false);
+                let mut owns = simd.splat_mask32x16(false);
                 for (sample, Block(owner)) in owners[block].iter_mut().enumerate() {
                     let is_level = coverage.nearness_at(sample).simd_eq(simd.reals(&depths[block][sample].0));
                     let theirs = simd.ints(owner).gather(bytemuck::cast_slice(&self.ids)).bits();
                     let wins_tie = is_level & theirs.simd_gt(self.ids[slot as usize] as i32);
                     *owner = *wins_tie.select(simd.int(slot), simd.ints(owner));
-                    level |= is_level;
+                    owns |= simd.ints(owner).simd_eq(slot);
                 }
                 wins[won] = Win { slot, block: block as u8 };
-                won += usize::from(Mask::any(level));
+                won += usize::from(Mask::any(owns));
             }
         }
         self.won += won;

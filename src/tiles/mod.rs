@@ -24,6 +24,9 @@ pub use passes::Hits;
 use schedule::Grid;
 use worker::Worker;
 
+/// A picture of more bytes would not stay in the cores' own caches.
+const CACHED_BYTES: usize = 4 << 20;
+
 /// The memory that passes work in. Once it has drawn a picture, the next of that kind allocates none.
 #[derive(Default)]
 pub struct Tiles {
@@ -38,6 +41,7 @@ impl Tiles {
         self.bins.fill(pass);
         let blank = Canvas::plain_backdrop(shader);
         let grid = Grid {
+            is_streamed: size_of_val(pixels) > CACHED_BYTES,
             cells: pixels,
             size: pass.view.size,
             stride: pass.view.size[0] as usize,
@@ -58,7 +62,13 @@ impl Tiles {
     pub fn measure(&mut self, shader: &Shader, nearness: &mut [f32], stride: usize) {
         let pass: Pass = shader.pass;
         self.bins.fill(pass);
-        let grid = Grid { cells: nearness, size: pass.view.size, stride, blank: pass.view.far_nearness };
+        let grid = Grid {
+            cells: nearness,
+            size: pass.view.size,
+            stride,
+            blank: pass.view.far_nearness,
+            is_streamed: false,
+        };
         grid.for_each_tile(
             &mut self.workers,
             |row| self.bins.busy(row, 0..0),

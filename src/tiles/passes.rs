@@ -41,7 +41,7 @@ impl Tiles {
         self.bins.fill(shader.pass);
         let size = shader.pass.view.size;
         let cells = &mut vec![(); size[0] as usize * size[1] as usize];
-        Grid { cells, size, stride: size[0] as usize, blank: () }.for_each_tile(
+        Grid { cells, size, stride: size[0] as usize, blank: (), is_streamed: false }.for_each_tile(
             &mut self.workers,
             |row| self.bins.busy(row, 0..0),
             |worker, window| {

@@ -16,9 +16,6 @@ const SIDE: usize = TILE as usize;
 /// Threads take up to this many neighbouring tiles at a time, so that they seldom share a cache line.
 const LONGEST_SPAN: usize = 4;
 
-/// A grid of more bytes than this would not stay in the cores' own caches, so it is written past them.
-const CACHED_BYTES: usize = 4 << 20;
-
 /// A picture's cells, row by row.
 pub struct Grid<'a, T> {
     pub cells: &'a mut [T],
@@ -26,6 +23,8 @@ pub struct Grid<'a, T> {
     pub stride: usize,
     /// What a cell holds where nothing is drawn.
     pub blank: T,
+    /// Whether the cells are written past the cache.
+    pub is_streamed: bool,
 }
 
 /// One tile of a [`Grid`].
@@ -45,13 +44,12 @@ impl<T: Pod + Send + Sync> Grid<'_, T> {
         busy: impl Fn(usize) -> Range<usize> + Sync,
         draw: impl Fn(&mut W, Window<T>) + Sync,
     ) {
-        let [width, height] = self.size.map(|side| side as usize);
+        let ([width, height], is_streamed) = (self.size.map(|side| side as usize), self.is_streamed);
         let tiles = width.div_ceil(SIDE) * height.div_ceil(SIDE);
         let threads = rayon::current_num_threads().min(tiles);
         let span = (tiles / (32 * threads)).clamp(1, LONGEST_SPAN) * SIDE;
         workers.resize_with(workers.len().max(threads), W::default);
 
-        let is_streamed = size_of_val(self.cells) > CACHED_BYTES;
         let bands = self.cells.chunks_mut(self.stride * SIDE).zip((0..height).step_by(SIDE));
         let spans = bands.flat_map(|(band, top)| {
             let mut rows = band.chunks_mut(self.stride).take(height - top).map(|row| &mut row[..width]);

@@ -65,6 +65,7 @@ fn a_blank_picture_says_why() {
         ("eye=0,0,3 target=0,0,6", "behind the camera"),
         ("eye=0,0,3 near=5", "near plane"),
         ("eye=0,0,3 far=2", "far plane"),
+        ("eye=0,0,2 target=0,0,0 far=2", "far plane"),
         ("eye=0,0,3 target=9,0,0", "outside"),
         ("eye=0,0,-3 cull=back", "culled"),
         ("view=top ortho", "edge-on"),
