@@ -324,6 +324,12 @@ fn an_lod_shows_its_finest_level_and_its_other_children() {
 }
 
 #[test]
+fn the_numbers_of_a_material_may_be_text() {
+    let glass = material(json!({"colorDiffuse": ["1", "0.0", "0"], "opacity": "0.5"}));
+    assert_eq!((glass.base_color, glass.opacity), (Vec3::X, 0.5));
+}
+
+#[test]
 fn a_colour_may_be_text() {
     for text in ["#ff0000", "0xff0000", "16711680", "red"] {
         let mut file = format_3();

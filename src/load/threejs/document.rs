@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::numbers::{Numbers, Whole, wholes};
+use super::numbers::{Numbers, Whole, float, wholes};
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "a three.js model")]
@@ -142,7 +142,7 @@ impl Document {
     }
 
     pub fn version(&self) -> Option<f64> {
-        self.metadata["formatVersion"].as_f64().or(self.metadata["version"].as_f64())
+        float(&self.metadata["formatVersion"]).or(float(&self.metadata["version"]))
     }
 
     /// Up to format 3.0, v ran down the image. Only three.js's own exporters can be held to that: other

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::document::Document;
 use super::geometry::{color_of_hex, color_of_stored};
+use super::numbers::float;
 use super::shapes::turn;
 use crate::Scene;
 use crate::load::Source;
@@ -63,7 +64,7 @@ pub(super) fn by_uuid(list: &[Value]) -> FxHashMap<&str, &Value> {
 }
 
 fn number(value: &Value) -> Option<f32> {
-    value.as_f64().map(|number| number as f32).filter(|number| number.is_finite())
+    float(value).map(|number| number as f32).filter(|number| number.is_finite())
 }
 
 fn pair(value: &Value) -> Option<DVec2> {
@@ -71,7 +72,7 @@ fn pair(value: &Value) -> Option<DVec2> {
 }
 
 fn color(value: &Value) -> Option<Vec3> {
-    let listed = || Some(DVec3::new(value[0].as_f64()?, value[1].as_f64()?, value[2].as_f64()?));
+    let listed = || Some(DVec3::new(float(&value[0])?, float(&value[1])?, float(&value[2])?));
     let written = || {
         let text = value.as_str()?;
         let css =
@@ -306,7 +307,7 @@ fn placement(repeat: Option<DVec2>, offset: Option<DVec2>, center: DVec2, angle:
 
 /// From a name or from the number of a three.js constant.
 fn wrapping(value: &Value) -> Wrap {
-    match (value.as_f64(), value.as_str()) {
+    match (float(value), value.as_str()) {
         (Some(1001.0), _) | (_, Some("ClampToEdgeWrapping")) => Wrap::Clamp,
         (Some(1002.0), _) | (_, Some("mirror" | "MirroredRepeatWrapping")) => Wrap::Mirror,
         _ => Wrap::Repeat,

@@ -4,8 +4,14 @@
 use glam::{DVec2, DVec3, Vec2};
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, Unexpected, Visitor};
+use serde_json::Value;
 
 use crate::load::convert::whole_u32;
+
+/// The number in a value that may be anything.
+pub(super) fn float(value: &Value) -> Option<f64> {
+    Number::deserialize(value).ok().map(|number| number.0).filter(|number| number.is_finite())
+}
 
 #[derive(Default, Deserialize)]
 pub(super) struct Numbers(Vec<Number>);

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::document::{Document, Node};
 use super::geometry::{Geometry, Primitive};
 use super::materials::{Coat, Library, by_uuid};
-use super::numbers::Whole;
+use super::numbers::{Whole, float};
 use super::shapes::turn;
 use crate::Scene;
 use crate::load::Source;
@@ -185,7 +185,7 @@ fn local_transform(node: &Node) -> DAffine3 {
     }
     let about = |letter: u8| {
         let axis = usize::from(letter.wrapping_sub(b'X')).min(2);
-        let half = turn(node.rotation.get(axis).and_then(Value::as_f64).unwrap_or(0.0) / 2.0);
+        let half = turn(node.rotation.get(axis).and_then(float).unwrap_or(0.0) / 2.0);
         DQuat::from_vec4((DVec3::AXES[axis] * half.y).extend(half.x))
     };
     let order = node.rotation.get(3).and_then(Value::as_str).unwrap_or("XYZ");
