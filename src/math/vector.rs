@@ -4,7 +4,7 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use glam::{Mat3, Vec3};
 
-use crate::simd::{Int, Pick, Real};
+use crate::simd::{Int, Real};
 
 /// Three components: x, y and z, or red, green and blue.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -164,7 +164,7 @@ impl<R: Real> V3<R> {
 
     /// See [`Real::pick`].
     #[inline(always)]
-    pub fn pick(&self, picker: impl Pick<R>) -> Self {
+    pub fn pick(&self, picker: R::Picker) -> Self {
         v3(self.x.pick(picker), self.y.pick(picker), self.z.pick(picker))
     }
 }

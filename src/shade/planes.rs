@@ -3,7 +3,7 @@
 
 use super::triangles::Varying;
 use crate::math::{V3, v3};
-use crate::simd::{Pick, Real, inlined};
+use crate::simd::{Real, inlined};
 use crate::texture::Footprint;
 use crate::view::View;
 
@@ -45,7 +45,7 @@ impl<R: Real> Planes<R> {
 
     /// See [`Real::pick`].
     #[inline(always)]
-    pub(super) fn pick(&self, picker: impl Pick<R>) -> Self {
+    pub(super) fn pick(&self, picker: R::Picker) -> Self {
         let [per_x, per_y, at_zero] = &self.terms;
         Self { terms: [per_x.pick(picker), per_y.pick(picker), at_zero.pick(picker)] }
     }
@@ -80,7 +80,7 @@ impl<R: Real> UvPlanes<R> {
 
     /// See [`Real::pick`].
     #[inline(always)]
-    pub(super) fn pick(&self, picker: impl Pick<R>) -> Self {
+    pub(super) fn pick(&self, picker: R::Picker) -> Self {
         Self { first: [self.first[0].pick(picker), self.first[1].pick(picker)], sums: self.sums.pick(picker) }
     }
 }

@@ -4,7 +4,7 @@
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use super::shuffle::Picker;
-use super::{Int, LANES, Mask, Operand, Pick, Real, Simd, Vectors, Wide, WideInt, WideMask};
+use super::{Int, LANES, Mask, Operand, Real, Simd, Vectors, Wide, WideInt, WideMask};
 
 /// Does what `T` does.
 #[derive(Clone, Copy, Debug)]
@@ -84,18 +84,15 @@ impl<S: Simd> Real for Called<Wide<S>> {
         self.0.lane(lane)
     }
     #[inline(never)]
+    fn pick(&self, picker: Picker<S>) -> Self {
+        Called(self.0.pick(picker))
+    }
+    #[inline(never)]
     fn load_rows(self, row: impl FnMut(usize) -> [f32; 4]) -> [Self; 4] {
         self.0.load_rows(row).map(Called)
     }
     fn outlined<T>(self, work: impl FnOnce() -> T) -> T {
         self.0.outlined(work)
-    }
-}
-
-impl<S: Simd> Pick<Called<Wide<S>>> for Picker<S> {
-    #[inline(never)]
-    fn out_of(self, source: &Called<Wide<S>>) -> Called<Wide<S>> {
-        Called(source.0.pick(self))
     }
 }
 

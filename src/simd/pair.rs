@@ -6,7 +6,7 @@
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Shl, Shr, Sub};
 
 use super::shuffle::pick_of_two;
-use super::{Int, LANES, Mask, Operand, Pick, Real, Simd, Vectors, Wide, WideInt, WideMask};
+use super::{Int, LANES, Mask, Operand, Real, Simd, Vectors, Wide, WideInt, WideMask};
 
 /// The lanes of the first, and then those of the second.
 #[derive(Clone, Copy, Debug)]
@@ -127,6 +127,11 @@ impl<S: Simd> Real for Pair<Wide<S>> {
         self.halves[lane / LANES % 2].lane(lane)
     }
     #[inline(always)]
+    fn pick(&self, picker: Self::Picker) -> Self {
+        let [first, second] = self.halves;
+        pair(pick_of_two(first, second, picker.halves[0]), pick_of_two(first, second, picker.halves[1]))
+    }
+    #[inline(always)]
     fn load_rows(self, mut row: impl FnMut(usize) -> [f32; 4]) -> [Self; 4] {
         #[allow(clippy::redundant_closure, reason = "a call through `&mut` is not sure to be inlined")]
         let first = self.halves[0].load_rows(
@@ -149,14 +154,6 @@ impl<S: Simd> Real for Pair<Wide<S>> {
     #[inline(always)]
     fn outlined<T>(self, work: impl FnOnce() -> T) -> T {
         self.halves[0].outlined(work)
-    }
-}
-
-impl<S: Simd> Pick<Pair<Wide<S>>> for Pair<WideInt<S>> {
-    #[inline(always)]
-    fn out_of(self, source: &Pair<Wide<S>>) -> Pair<Wide<S>> {
-        let [first, second] = source.halves;
-        pair(pick_of_two(first, second, self.halves[0]), pick_of_two(first, second, self.halves[1]))
     }
 }
 

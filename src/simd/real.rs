@@ -23,8 +23,8 @@ pub trait Real:
     type Int: Int<Self>;
     /// As many booleans.
     type Mask: Mask;
-    /// The [`Pick`] with which each lane may take another.
-    type Picker: Pick<Self>;
+    /// For each lane, which lane of another value to take: how a pixel finds its own triangle among those of its batch.
+    type Picker: Copy;
 
     /// `value` in every lane. `self` only shows which instruction set is in use.
     fn splat(self, value: f32) -> Self;
@@ -56,6 +56,8 @@ pub trait Real:
     fn bits(self) -> Self::Int;
     /// The number in one lane.
     fn lane(&self, lane: usize) -> f32;
+    /// The lanes of `self` that `picker` names.
+    fn pick(&self, picker: Self::Picker) -> Self;
     /// One of `values` in each lane. Spare lanes repeat the last.
     fn load_ints(self, values: &[u32]) -> Self::Int;
     /// Four columns from the four numbers that `row` gives for each lane.
@@ -71,11 +73,6 @@ pub trait Real:
         Self: Operand<F> + Operand<A>,
     {
         self.fused(self.operand(factor), self.operand(addend))
-    }
-    /// The lanes of `self` that `picker` names.
-    #[inline(always)]
-    fn pick(&self, picker: impl Pick<Self>) -> Self {
-        picker.out_of(self)
     }
     /// No less than `low`, which NaN also becomes.
     #[inline(always)]
@@ -127,12 +124,6 @@ pub trait Real:
     fn mix(self, other: Self, share: Self) -> Self {
         (other - self).times_plus(share, self)
     }
-}
-
-/// For each lane, which lane of another value to take: how a pixel finds its own triangle among those of its batch.
-pub trait Pick<R>: Copy {
-    /// Takes them.
-    fn out_of(self, source: &R) -> R;
 }
 
 /// Lets a method take either a number for each lane or one for all, as the operators do.
@@ -238,6 +229,9 @@ impl Real for f32 {
     fn lane(&self, _: usize) -> f32 {
         *self
     }
+    fn pick(&self, (): ()) -> f32 {
+        *self
+    }
     fn load_ints(self, values: &[u32]) -> i32 {
         values[0] as i32
     }
@@ -246,12 +240,6 @@ impl Real for f32 {
     }
     fn outlined<T>(self, work: impl FnOnce() -> T) -> T {
         work()
-    }
-}
-
-impl Pick<f32> for () {
-    fn out_of(self, source: &f32) -> f32 {
-        *source
     }
 }
 

@@ -10,7 +10,7 @@ use std::sync::atomic::{Ordering, compiler_fence};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, i32x8};
 
-use super::{LANES, Lanes, Mask, Pick, Wide, WideInt, WideMask};
+use super::{LANES, Lanes, Mask, Wide, WideInt, WideMask};
 
 /// How many floats one register holds.
 #[inline(always)]
@@ -50,11 +50,10 @@ impl<S: Simd> Picker<S> {
     fn window(self, register: usize) -> usize {
         ((self.windows >> (8 * register) & 0xff) as usize).min(LANES - register_lanes::<S>())
     }
-}
 
-impl<S: Simd> Pick<Wide<S>> for Picker<S> {
+    /// Takes the lanes.
     #[inline(always)]
-    fn out_of(self, source: &Wide<S>) -> Wide<S> {
+    pub(super) fn out_of(self, source: &Wide<S>) -> Wide<S> {
         let (simd, (low, high)) = (source.simd, self.within.split());
 
         match register_lanes::<S>() {

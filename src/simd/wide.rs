@@ -108,6 +108,10 @@ impl<S: Simd> Real for Wide<S> {
         self[lane % LANES]
     }
     #[inline(always)]
+    fn pick(&self, picker: Picker<S>) -> Self {
+        picker.out_of(self)
+    }
+    #[inline(always)]
     fn load_ints(self, values: &[u32]) -> WideInt<S> {
         match values.first_chunk::<LANES>() {
             Some(sixteen) => self.simd.ints(bytemuck::cast_slice(sixteen)),

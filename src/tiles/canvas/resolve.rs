@@ -6,7 +6,7 @@ use super::{Canvas, Keeping};
 use crate::math::V3;
 use crate::raster::{Block, Ink};
 use crate::shade::{Rgba, Shader};
-use crate::simd::{Int, LANES, Lanes, Mask, Real, Vectors, Wide, Widest, inlined, store_where, vectorized};
+use crate::simd::{Int, LANES, Lanes, Mask, Real, Vectors, Wide, Widest, inlined, vectorized};
 use crate::tiles::places::Places;
 use crate::tiles::rgba::columns;
 use crate::tiles::schedule::Window;
@@ -38,8 +38,8 @@ impl Canvas {
     /// Gives the backdrop's bytes to the pixels that have none.
     #[inline(always)]
     fn fill_gaps<S: Widest<Real = R>, R: Vectors<S>>(&mut self, simd: S, shader: &Shader) {
-        let (tile, blocks, mut with_gaps) = (self.tile, self.bytes.blocks(), Places::default());
-        for (block, bytes) in blocks[..tile.blocks()].iter().enumerate() {
+        let (tile, pixels, mut with_gaps) = (self.tile, &mut *self.bytes, Places::default());
+        for (block, bytes) in pixels.blocks()[..tile.blocks()].iter().enumerate() {
             with_gaps.add_if(block, Mask::any(simd.ints(bytes).simd_eq(0)));
         }
         with_gaps.for_each_several_with_skies::<S, R>(
@@ -51,12 +51,8 @@ impl Canvas {
                     #[inline(always)]
                     |place: [u8; 2], encoded: R| {
                         for (part, &block) in place[..R::COUNT].iter().enumerate() {
-                            let bytes = &mut blocks[usize::from(block)];
-                            store_where(
-                                simd.ints(bytes).simd_eq(0),
-                                encoded.part(part),
-                                bytemuck::cast_mut(bytes),
-                            );
+                            let gaps = simd.ints(&pixels.blocks()[usize::from(block)]).simd_eq(0);
+                            pixels.put(block, gaps, encoded.part(part));
                         }
                     },
                 );
