@@ -96,6 +96,16 @@ impl<'a> Placed<'a> {
         like.load_ints(ids) - self.draw.ids.start as i32
     }
 
+    /// How many vertices the mesh has.
+    pub fn vertex_count(&self) -> usize {
+        self.positions.len()
+    }
+
+    /// Whether its lines, as ink, are Bresenham's pixels.
+    pub fn is_thin(&self) -> bool {
+        self.pass.samples == 1 && self.radius <= 0.5
+    }
+
     /// Whether the mesh is too large for the cache, so that it pays to ask for vertices ahead of time.
     #[inline(always)]
     pub fn is_large(&self) -> bool {
@@ -124,7 +134,7 @@ impl<'a> Placed<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn view_point<R: Real>(&self, index: &R::Int) -> ViewPoint<R> {
+    pub(crate) fn view_point<R: Real>(&self, index: &R::Int) -> ViewPoint<R> {
         ViewPoint(V3::<R>::gather(self.positions, index).moved(&self.matrix, self.translation))
     }
 

@@ -106,6 +106,7 @@ pub struct PixelLine<R: Real> {
     pub is_steep: R::Mask,
     nearness: R,
     climb: R,
+    farthest: R,
 }
 
 impl<R: Real> PixelLine<R> {
@@ -128,12 +129,13 @@ impl<R: Real> PixelLine<R> {
             is_steep,
             nearness: from.z,
             climb: (to.z - from.z) / run.abs().at_least(1.0),
+            farthest: a.z.lesser(b.z),
         }
     }
 
-    /// Its nearness some pixels from its start.
+    /// Its nearness some pixels from its start. Rounding never takes that behind both ends.
     #[inline(always)]
     pub fn nearness_at(&self, step: R::Int) -> R {
-        self.nearness + self.climb * step.to_real()
+        (self.nearness + self.climb * step.to_real()).greater(self.farthest)
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! A tile is 16x16 blocks of 4x4 pixels, and a block is one vector. Pixels are numbered block by block.
 
+mod bitmap;
+mod bresenham;
 mod edge;
 mod fragments;
 mod ink;
@@ -15,6 +17,7 @@ mod visibility;
 
 use fearless_simd::prelude::*;
 
+pub use bitmap::{Bitmap, Ends};
 pub use fragments::{Batch, Fragments, Packet};
 pub use ink::Ink;
 pub use lattice::Lattice;

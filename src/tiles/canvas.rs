@@ -47,6 +47,16 @@ impl Canvas {
         shader.encode([0.5; 2], Shader { floor: None, ..*shader }.backdrop([0.5; 2]))
     }
 
+    /// Whether ink gives each pixel that it fills the same bytes.
+    pub fn takes_plain_ink(shader: &Shader) -> bool {
+        shader.pass.stage.look.ink.1 >= 1.0 && !shader.dithers()
+    }
+
+    /// Those bytes.
+    pub fn plain_ink(shader: &Shader) -> i32 {
+        shader.encode([0.5; 2], shader.for_sample(V3::from(shader.pass.stage.look.ink.0), 1.0))
+    }
+
     /// Starts a tile, with the bytes of its backdrop if that is one colour.
     pub fn start(&mut self, shader: &Shader, tile: Tile, keeping: Keeping, plain: Option<i32>) {
         (self.tile, self.keeping, self.plain) = (tile, keeping, plain);

@@ -13,6 +13,7 @@ mod schedule;
 mod shading;
 mod table;
 mod waiting;
+mod wireframe;
 mod worker;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,6 +23,7 @@ use crate::shade::Shader;
 use canvas::Canvas;
 pub use passes::Hits;
 use schedule::Grid;
+use wireframe::Wireframe;
 use worker::Worker;
 
 /// A picture of more bytes would not stay in the cores' own caches.
@@ -32,16 +34,21 @@ const CACHED_BYTES: usize = 4 << 20;
 pub struct Tiles {
     bins: Bins,
     workers: Vec<Worker>,
+    wireframe: Wireframe,
 }
 
 impl Tiles {
     /// Draws a picture into rows of RGBA bytes. Returns whether any of the model is in it.
     pub fn paint(&mut self, shader: &Shader, pixels: &mut [[u8; 4]]) -> bool {
+        let is_streamed = size_of_val(pixels) > CACHED_BYTES;
+        if Wireframe::suits(shader) {
+            return self.wireframe.paint(shader, pixels, is_streamed);
+        }
         let (pass, seen) = (shader.pass, AtomicBool::new(false));
         self.bins.fill(pass);
         let blank = Canvas::plain_backdrop(shader);
         let grid = Grid {
-            is_streamed: size_of_val(pixels) > CACHED_BYTES,
+            is_streamed,
             cells: pixels,
             size: pass.view.size,
             stride: pass.view.size[0] as usize,

@@ -67,7 +67,7 @@ impl Worker {
         let is_blank = look.mode == Mode::HiddenLine && look.background.is_some() && look.ground.is_none();
         let keeping = match () {
             () if has_layers => Keeping::Samples,
-            () if has_ink && (look.ink.1 < 1.0 || shader.dithers()) => Keeping::Sums,
+            () if has_ink && !Canvas::takes_plain_ink(shader) => Keeping::Sums,
             () if pass.samples == 1 && shader.fade.is_none() => Keeping::Bytes,
             () => Keeping::Sums,
         };

@@ -24,8 +24,7 @@ impl Canvas {
     /// Here ink is opaque, and has all of a pixel or none.
     fn finish_bytes(&mut self, shader: &Shader, ink: &Ink) {
         if !ink.coverage.is_empty() {
-            let ink_bytes =
-                shader.encode([0.5; 2], shader.for_sample(V3::from(shader.pass.stage.look.ink.0), 1.0));
+            let ink_bytes = Self::plain_ink(shader);
             vectorized!(simd => for (bytes, Block(inked)) in self.bytes.blocks().iter_mut().zip(&ink.coverage) {
                 *bytes = *simd.reals(inked).above(0.0).select(simd.int(ink_bytes), simd.ints(bytes));
             });

@@ -1,0 +1,112 @@
+//! A plain wireframe of many thin lines needs no z-buffer, and so no bins and no tiles. Each thread draws some of the
+//! lines into a [`Bitmap`] of its own, and the bitmaps together say which pixels are ink.
+
+use std::sync::{Mutex, PoisonError};
+
+use fearless_simd::prelude::*;
+use rayon::prelude::*;
+
+use super::canvas::Canvas;
+use crate::geometry::{Pass, Placed};
+use crate::prepare::{Draw, Shape};
+use crate::raster::{Bitmap, Block, Ends};
+use crate::shade::Shader;
+use crate::simd::{LANES, Lanes, Streams, vectorized};
+
+/// A bitmap pays if there is a line for every so many pixels. It then takes at most 64 bytes a line.
+const PIXELS_A_LINE: usize = 256;
+const LINES_A_TASK: usize = 4096;
+
+/// The memory that it takes.
+#[derive(Default)]
+pub struct Wireframe {
+    bitmaps: Vec<Mutex<Bitmap>>,
+}
+
+impl Wireframe {
+    /// Whether a picture is of this kind.
+    pub fn suits(shader: &Shader) -> bool {
+        let (pass, stage) = (shader.pass, shader.pass.stage);
+        let is_thin_line = |(index, draw): (usize, &Draw)| {
+            stage.is_ink(draw)
+                && matches!(draw.shape, Shape::Edges | Shape::Lines)
+                && Placed::new(pass, index).is_thin()
+        };
+        Canvas::takes_plain_ink(shader)
+            && !shader.shows_sky()
+            && shader.floor.is_none()
+            && affordable_bitmaps(pass) > 0
+            && stage.draws.iter().enumerate().all(is_thin_line)
+    }
+
+    /// Draws such a picture into rows of RGBA bytes. Returns whether any of the model is in it.
+    pub fn paint(&mut self, shader: &Shader, pixels: &mut [[u8; 4]], is_streamed: bool) -> bool {
+        let pass = shader.pass;
+        self.bitmaps.resize_with(affordable_bitmaps(pass).min(rayon::current_num_threads()), Mutex::default);
+        self.bitmaps().for_each(Bitmap::clear);
+        (0..pass.stage.draws.len()).into_par_iter().for_each(|index| self.draw(&Placed::new(pass, index)));
+
+        let (bitmaps, width) = (Vec::from_iter(self.bitmaps()), pass.view.size[0] as usize);
+        let colors = [Canvas::plain_backdrop(shader), Canvas::plain_ink(shader)];
+        let bands = pixels.par_chunks_mut(LANES * width).enumerate();
+        let inked = bands.map(|(band, rows)| {
+            let mut strips = vec![Block::default(); width.div_ceil(LANES)];
+            vectorized!(simd => {
+                for bitmap in &bitmaps {
+                    bitmap.add_to(simd, band * LANES, &mut strips);
+                }
+                write(simd, &strips, rows.chunks_mut(width), colors, is_streamed)
+            })
+        });
+        inked.reduce(|| false, |a, b| a | b)
+    }
+
+    fn bitmaps(&mut self) -> impl Iterator<Item = &mut Bitmap> {
+        self.bitmaps.iter_mut().map(|bitmap| bitmap.get_mut().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn draw(&self, placed: &Placed) {
+        let (ends, ids) = (Ends::new(placed), &placed.draw.ids);
+        ids.clone().into_par_iter().step_by(LINES_A_TASK).with_max_len(1).for_each(|first| {
+            let bitmap = &self.bitmaps[rayon::current_thread_index().unwrap_or(0) % self.bitmaps.len()];
+            let count = LINES_A_TASK.min((ids.end - first) as usize);
+            bitmap.lock().unwrap_or_else(PoisonError::into_inner).draw(placed, &ends, first, count);
+        });
+    }
+}
+
+fn affordable_bitmaps(pass: Pass) -> usize {
+    let lines = pass.stage.draws.last().map_or(0, |draw| draw.ids.end) as usize;
+    lines * PIXELS_A_LINE / (pass.view.size[0] as usize * pass.view.size[1] as usize)
+}
+
+/// Gives the pixels of up to sixteen rows the colour that their bit chooses. Returns whether any is ink.
+#[inline(always)]
+fn write<'a, S: Simd>(
+    simd: S,
+    strips: &[Block<i32>],
+    rows: impl Iterator<Item = &'a mut [[u8; 4]]>,
+    [paper, ink]: [i32; 2],
+    is_streamed: bool,
+) -> bool {
+    let (bits, mut inked) = (simd.int(1) << simd.lane_numbers(), 0);
+    Streams::with(
+        #[inline(always)]
+        |streams| {
+            for (y, row) in rows.enumerate() {
+                for (pixels, Block(words)) in row.chunks_mut(LANES).zip(strips) {
+                    let word = words[y % LANES];
+                    let colors: [[u8; 4]; LANES] =
+                        bytemuck::cast(*(bits & word).simd_eq(0).select(simd.int(paper), simd.int(ink)));
+                    inked |= word;
+                    match pixels.len() {
+                        LANES if is_streamed => streams.write(pixels.try_into().unwrap(), colors),
+                        LANES => pixels.copy_from_slice(&colors),
+                        count => pixels.copy_from_slice(&colors[..count]),
+                    }
+                }
+            }
+        },
+    );
+    inked != 0
+}
