@@ -55,11 +55,17 @@ pub fn atan2<R: Real>(y: R, x: R) -> R {
 /// Linear light from 0 to 1 as an sRGB value from 0 to 255, not yet rounded.
 #[inline(always)]
 pub fn srgb_byte<R: Real>(light: R) -> R {
+    srgb_byte_plus(light, light.splat(0.0))
+}
+
+/// The same, plus `rounding`.
+#[inline(always)]
+pub fn srgb_byte_plus<R: Real>(light: R, rounding: R) -> R {
     // In the square root of the light, the curve is almost straight.
     // Its even and odd powers are worked out from the light itself, so they need not wait for the root.
-    let even = polynomial(light, [-10.228_234, -357.717_3, -414.065_3]);
+    let even = polynomial(light, [-357.717_3, -414.065_3]).times_plus(light, rounding - 10.228_234);
     let curve = polynomial(light, [387.081_65, 518.089_66, 131.922]).times_plus(light.sqrt(), even);
-    R::select(light.above(0.003_130_8), curve, light * (12.92 * 255.0))
+    R::select(light.above(0.003_130_8), curve, light.times_plus(12.92 * 255.0, rounding))
 }
 
 /// The linear light of an sRGB value from 0 to 1.

@@ -6,7 +6,7 @@ mod vector;
 
 use glam::{DMat3, DVec3};
 
-pub use functions::{atan2, exp2, log2, pow, srgb_byte, srgb_to_linear};
+pub use functions::{atan2, exp2, log2, pow, srgb_byte, srgb_byte_plus, srgb_to_linear};
 pub use vector::{V3, v3};
 
 /// The sine and cosine of an angle in degrees, exact at right angles.

@@ -5,10 +5,10 @@ use std::ops::Range;
 use glam::{Mat3, Vec3};
 
 use super::{Rgba, Shader};
-use crate::geometry::{Pass, TILE};
+use crate::geometry::TILE;
 use crate::math::{V3, v3};
 use crate::simd::{Mask, Real, Several};
-use crate::texture::Texture;
+use crate::texture::{Sky, Texture};
 
 /// The share of the picture over which a shadow fades out towards its border.
 const BORDER: f32 = 0.1;
@@ -71,11 +71,7 @@ impl Shader<'_> {
             let [x, y] = centres(index);
             lights.push(v3(x, y, x.splat(1.0)));
         }
-        let Pass { stage, view, .. } = self.pass;
-        // Parallel rays would all see one point of the sky, so it is drawn as a normal lens sees it.
-        let depth = if view.perspective { 1.0 } else { view.size[1] as f32 * view.per_focal[1] };
-        let ([x, y], [across, down]) = (view.ray([0.0; 2]), view.per_focal);
-        let to_view = Mat3::from_cols(Vec3::X * across, Vec3::Y * -down, Vec3::new(x, y, -depth));
+        let (stage, to_view) = (self.pass.stage, self.pixel_to_view());
         match &stage.blurred_sky {
             Some(sky) if stage.options.env_blur > 0.0 => {
                 let to_sky = self.lighting.to_sky * to_view;
@@ -85,6 +81,22 @@ impl Shader<'_> {
             }
             _ => self.mirror_images(&to_view, lights),
         }
+    }
+
+    /// The sky if it shows unblurred, and what turns a pixel's (x, y, 1) into a direction on it.
+    pub fn sharp_sky(&self) -> Option<(&Sky, Mat3)> {
+        let stage = self.pass.stage;
+        let sky = stage.sky.as_deref().filter(|_| self.shows_sky() && stage.options.env_blur <= 0.0)?;
+        Some((sky, self.lighting.to_sky * self.pixel_to_view()))
+    }
+
+    #[inline(always)]
+    fn pixel_to_view(&self) -> Mat3 {
+        // Parallel rays would all see one point of the sky, so it is drawn as a normal lens sees it.
+        let view = self.pass.view;
+        let depth = if view.perspective { 1.0 } else { view.size[1] as f32 * view.per_focal[1] };
+        let ([x, y], [across, down]) = (view.ray([0.0; 2]), view.per_focal);
+        Mat3::from_cols(Vec3::X * across, Vec3::Y * -down, Vec3::new(x, y, -depth))
     }
 
     /// The backdrop at a pixel's centre, given the light of the sky there if that shows.

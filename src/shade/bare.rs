@@ -1,7 +1,7 @@
 //! The commonest surfaces, [`Several`] vectors at a time. Their loops are short and have
 //! few cases, so the CPU works on many vectors at once. The colours are those of [`Shader::shade`].
 
-use glam::Mat3;
+use glam::{Mat3, Vec3Swizzles};
 
 use super::phong::{Details, phong};
 use super::{Fragment, Incoming, Shader};
@@ -37,6 +37,17 @@ impl Bare<'_> {
     /// Whether the pixels of two that have planes can be lit together.
     pub fn is_like(&self, other: &Self) -> bool {
         std::ptr::eq(self.surface, other.surface)
+    }
+
+    /// Whether it is known that no pixel has a hue.
+    pub fn is_grey(&self) -> bool {
+        let Surface { material, ambient, .. } = self.surface;
+        [material.base_color, material.specular, material.emissive, *ambient]
+            .iter()
+            .all(|color| *color == color.xxx())
+            && self.map.is_none_or(|map| map.texture.is_grey())
+            && !self.has_colors
+            && !self.shader.mirrors(self.surface)
     }
 
     /// Whether it has a texture.
@@ -175,7 +186,8 @@ pub struct Room<R> {
     tints: [V3<R>; SEVERAL],
     positions: [V3<R>; SEVERAL],
     incoming: [Incoming<R>; SEVERAL],
-    colors: [V3<R>; SEVERAL],
+    /// What was worked out, not yet clamped.
+    pub colors: [V3<R>; SEVERAL],
 }
 
 impl<R: Real> Room<R> {
@@ -199,12 +211,6 @@ impl<R: Real> Room<R> {
     pub fn aim(&mut self, index: usize, view: &View, ray: [R; 2]) {
         let sight = view.direction(ray);
         self.sights[index] = [sight.x, sight.y];
-    }
-
-    /// The colour that was worked out for one of the places.
-    #[inline(always)]
-    pub fn color(&self, index: usize) -> V3<R> {
-        self.colors[index].saturate()
     }
 }
 

@@ -3,9 +3,9 @@
 use glam::{Mat3, Vec3};
 
 use super::Shader;
-use crate::math::{V3, srgb_byte};
+use crate::math::{V3, srgb_byte_plus};
 use crate::options::{Gamma, Mode, Tonemap};
-use crate::simd::{Mask, Real, inlined};
+use crate::simd::{Int, Mask, Real, inlined};
 
 /// Adding this and taking it away again rounds a number from 0 to 1 to a multiple of 2^-20. Up to eight of
 /// those add up exactly, so a pixel's samples give the same sum in any order.
@@ -42,6 +42,13 @@ impl Shader<'_> {
             ),
             alpha: (alpha + SUM_STEP) - SUM_STEP,
         }
+    }
+
+    /// Whether [`Shader::expose`] does anything.
+    #[inline(always)]
+    pub fn changes_light(&self) -> bool {
+        let look = &self.pass.stage.look;
+        (look.gain, look.tonemap) != (1.0, Tonemap::None)
     }
 
     /// Brings light into the range that a screen shows.
@@ -87,16 +94,39 @@ impl Shader<'_> {
         }
         let byte = inlined(
             #[inline(always)]
-            |value: R| match look.gamma {
-                Gamma::Srgb => (srgb_byte(value) + rounding).truncate(),
-                Gamma::None => value.times_plus(255.0, rounding).truncate(),
-            },
+            |value: R| byte(look.gamma, value, rounding),
         );
         // Models with no material are grey, and so are many backdrops.
         let is_grey = !(!(color.x.equals(color.y) & color.x.equals(color.z))).any();
         let red = byte(color.x);
         let [green, blue] = if is_grey { [red; 2] } else { [byte(color.y), byte(color.z)] };
         red | green << 8 | blue << 16
+    }
+
+    /// Replaces some channels by the bits of their bytes, with no dither. A short loop keeps all its constants at hand.
+    #[inline(always)]
+    pub fn encode_channels<R: Real>(&self, colors: &mut [V3<R>], channel: impl Fn(&mut V3<R>) -> &mut R) {
+        let mut encode = inlined(
+            #[inline(always)]
+            |gamma| {
+                for value in colors.iter_mut().map(&channel) {
+                    *value = byte(gamma, value.saturate(), value.splat(0.5)).bits_to_real();
+                }
+            },
+        );
+        match self.pass.stage.look.gamma {
+            Gamma::Srgb => encode(Gamma::Srgb),
+            Gamma::None => encode(Gamma::None),
+        }
+    }
+}
+
+/// The byte of a channel from 0 to 1.
+#[inline(always)]
+fn byte<R: Real>(gamma: Gamma, value: R, rounding: R) -> R::Int {
+    match gamma {
+        Gamma::Srgb => srgb_byte_plus(value, rounding).truncate(),
+        Gamma::None => value.times_plus(255.0, rounding).truncate(),
     }
 }
 

@@ -5,7 +5,7 @@ use super::source::has_colors;
 use super::{Bare, Fragment, Shader};
 use crate::geometry::Placed;
 use crate::math::V3;
-use crate::options::{Mode, Tonemap};
+use crate::options::Mode;
 use crate::prepare::{Opacity, Shape, Surface};
 use crate::scene::Slot;
 use crate::simd::Real;
@@ -43,9 +43,8 @@ impl<'a> Shader<'a> {
         }
         let (map, has_colors) = (surface.map(Slot::BaseColor), has_colors(placed));
         let (is_even, has_local_lights) = (map.is_none() && !has_colors, self.lighting.has_local);
-        let is_bare = (look.gain, look.tonemap) == (1.0, Tonemap::None)
-            && placed.draw.shape == Shape::Triangles
-            && self.openness.is_none();
+        let is_bare =
+            !self.changes_light() && placed.draw.shape == Shape::Triangles && self.openness.is_none();
         match look.mode {
             Mode::Faces | Mode::Unlit if is_even => Manner::Plain,
             Mode::Flat if is_bare && is_even && !self.mirrors(surface) && !has_local_lights => Manner::Plain,

@@ -26,7 +26,7 @@ impl Texture {
         while let Some(&[width, height]) = sizes.last().filter(|&&size| mipmapped && size != [1, 1]) {
             sizes.push([(width / 2).max(1), (height / 2).max(1)]);
         }
-        let mut texture = Self::blank(&sizes, 1, content.encoding(image), wrap);
+        let mut texture = Self::blank(&sizes, 1, content.encoding(std::slice::from_ref(image)), wrap);
         texture.copy_faces(std::slice::from_ref(image), content);
         texture.wrap_border(0);
         for level in 1..sizes.len() {

@@ -15,6 +15,8 @@ pub enum Encoding {
     Root,
     /// Nine bits a channel and a shared exponent (RGB9E5), for light brighter than white.
     Bright,
+    /// One float for all three channels, which is far less to decode.
+    Grey,
 }
 
 /// The code of 1 in ten bits. As four times 255, it keeps bytes exact.
@@ -28,6 +30,7 @@ impl Encoding {
     #[inline(always)]
     pub fn encode<R: Real>(self, value: V3<R>) -> R::Int {
         let (codes, width, exponent) = match self {
+            Self::Grey => return value.x.bits(),
             Self::Linear => (value.saturate() * value.x.splat(ONE), 10, value.x.splat(0.0).bits()),
             Self::Root => (
                 value.saturate().map(
@@ -54,55 +57,71 @@ impl Encoding {
 
     /// Gives itself to `work`, which is compiled for each form, so that a loop in it need not ask which.
     #[inline(always)]
-    pub fn as_constant(self, work: impl FnOnce(Self)) {
+    pub fn as_constant<T>(self, work: impl FnOnce(Self) -> T) -> T {
         match self {
             Self::Linear => work(Self::Linear),
             Self::Root => work(Self::Root),
             Self::Bright => work(Self::Bright),
+            Self::Grey => work(Self::Grey),
+        }
+    }
+
+    /// A texel's value, but for [`Encoding::scale`].
+    #[inline(always)]
+    pub fn decode<R: Real>(self, texel: R::Int) -> V3<R> {
+        let channels = inlined(
+            #[inline(always)]
+            |width: u32| {
+                let mask = (1 << width) - 1;
+                v3(
+                    (texel & mask).to_real(),
+                    (texel & mask << width).to_real(),
+                    (texel & mask << (2 * width)).to_real(),
+                )
+            },
+        );
+        match self {
+            Self::Linear => channels(10),
+            Self::Root => channels(10).times(channels(10)),
+            Self::Bright => channels(9) * step::<R>(texel >> 27 & 31),
+            Self::Grey => V3::grey(texel.bits_to_real()),
+        }
+    }
+
+    /// What turns a decoded value into the true one.
+    #[inline(always)]
+    pub fn scale(self) -> Vec3 {
+        // Each channel has stayed where it was in the texel, so it is too large by a power of two.
+        let shifts = |width: u32| Vec3::new(1.0, (1 << width) as f32, (1 << (2 * width)) as f32);
+        match self {
+            Self::Linear => 1.0 / (shifts(10) * ONE),
+            Self::Root => 1.0 / (shifts(10) * shifts(10) * (ONE * ONE)),
+            Self::Bright => 1.0 / shifts(9),
+            Self::Grey => Vec3::ONE,
         }
     }
 
     /// The weighted sum of four texels' values.
     #[inline(always)]
     pub fn blend<R: Real>(self, texels: [R::Int; 4], weights: [R; 4]) -> V3<R> {
-        // Each channel stays where it is in the texel, so it comes out too large by a power of two.
-        let channels = inlined(
+        self.as_constant(
             #[inline(always)]
-            |k: usize, width: u32| {
-                let mask = (1 << width) - 1;
-                v3(
-                    (texels[k] & mask).to_real(),
-                    (texels[k] & mask << width).to_real(),
-                    (texels[k] & mask << (2 * width)).to_real(),
+            |encoding| {
+                weighted_sum(
+                    #[inline(always)]
+                    |k| encoding.decode(texels[k]),
+                    weights,
                 )
+                .tinted(encoding.scale())
             },
-        );
-        let shifts = |width: u32| Vec3::new(1.0, (1 << width) as f32, (1 << (2 * width)) as f32);
-        match self {
-            Self::Linear => sum_of_four(
-                #[inline(always)]
-                |k| (channels(k, 10), V3::grey(weights[k])),
-            )
-            .tinted(1.0 / (shifts(10) * ONE)),
-            Self::Root => sum_of_four(
-                #[inline(always)]
-                |k| (channels(k, 10), channels(k, 10) * weights[k]),
-            )
-            .tinted(1.0 / (shifts(10) * shifts(10) * (ONE * ONE))),
-            Self::Bright => sum_of_four(
-                #[inline(always)]
-                |k| (channels(k, 9), V3::grey(weights[k] * step::<R>(texels[k] >> 27 & 31))),
-            )
-            .tinted(1.0 / shifts(9)),
-        }
+        )
     }
 }
 
-/// The sum of four products.
+/// The sum of four values, each times its weight.
 #[inline(always)]
-fn sum_of_four<R: Real>(factors: impl Fn(usize) -> (V3<R>, V3<R>)) -> V3<R> {
-    let [a, b, c, d] = [factors(0), factors(1), factors(2), factors(3)];
-    a.0.times(a.1).plus_times(b.0, b.1).plus_times(c.0, c.1).plus_times(d.0, d.1)
+pub(super) fn weighted_sum<R: Real>(value: impl Fn(usize) -> V3<R>, [a, b, c, d]: [R; 4]) -> V3<R> {
+    (value(0) * a).plus_scaled(value(1), b).plus_scaled(value(2), c).plus_scaled(value(3), d)
 }
 
 /// What one code of a `Bright` texel is worth.

@@ -202,6 +202,19 @@ impl Layout {
 }
 
 impl<R: Real> Level<R> {
+    /// The column and row at a point, which are whole at a texel's centre.
+    #[inline(always)]
+    pub fn texel_at(&self, [u, v]: [R; 2]) -> [R; 2] {
+        // Texel centres lie at halves, and the border adds one.
+        [u.times_plus(self.size[0], 0.5), v.times_plus(self.size[1], 0.5)]
+    }
+
+    /// The row in the whole level of one in a cube's face.
+    #[inline(always)]
+    pub fn row_of(&self, face: R, row: R) -> R {
+        face.times_plus(self.size[1] + 2.0, row)
+    }
+
     /// The index of the texel at a whole column and row.
     #[inline(always)]
     pub fn index(&self, [column, row]: [R; 2]) -> R::Int {

@@ -26,9 +26,7 @@ impl<R: Real> Lookup<R> {
     /// Weighs the texels around a point by how near each is. Where `nearest` holds, the nearest wins.
     #[inline(always)]
     pub fn new(level: Level<R>, [u, v]: [R; 2], face: Option<R>, nearest: Option<R::Mask>) -> Self {
-        let [width, height] = level.size;
-        // Texel centres lie at halves, and the border adds one.
-        let (x, y) = (u.saturate().times_plus(width, 0.5), v.saturate().times_plus(height, 0.5));
+        let [x, y] = level.texel_at([u.saturate(), v.saturate()]);
         let (column, mut row) = (x.floor(), y.floor());
         let (mut right, mut below) = (x - column, y - row);
         if let Some(nearest) = nearest {
@@ -36,7 +34,7 @@ impl<R: Real> Lookup<R> {
             below = R::select(nearest, (below + 0.5).floor(), below);
         }
         if let Some(face) = face {
-            row = face.times_plus(height + 2.0, row);
+            row = level.row_of(face, row);
         }
         Self { index: level.index([column, row]), right, rows: [below.complement(), below] }
     }
@@ -55,9 +53,15 @@ impl<R: Real> Lookup<R> {
 
     #[inline(always)]
     fn weights(&self) -> [R; 4] {
-        let (left, right, [above, below]) = (self.right.complement(), self.right, self.rows);
-        [left * above, right * above, left * below, right * below]
+        weights(self.right, self.rows)
     }
+}
+
+/// Those of a square's texels, row by row, from the share of its right column and the weights of its rows.
+#[inline(always)]
+pub(super) fn weights<R: Real>(right: R, [above, below]: [R; 2]) -> [R; 4] {
+    let left = right.complement();
+    [left * above, right * above, left * below, right * below]
 }
 
 impl Texture {

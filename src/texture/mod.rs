@@ -1,6 +1,7 @@
 //! Images as the shader reads them: packed texels in a chain of ever smaller mip levels.
 
 mod build;
+mod close_up;
 mod encoding;
 mod layout;
 mod lobe;
@@ -15,6 +16,7 @@ mod sky;
 mod suns;
 
 pub use build::Painter;
+pub use close_up::CloseUp;
 pub use encoding::Encoding;
 pub use pixels::Content;
 pub use prefilter::BlurredSky;
@@ -36,6 +38,11 @@ impl Texture {
     /// The width and height of the largest level.
     pub fn size(&self) -> [f32; 2] {
         [self.layout.widths[0], self.layout.heights[0]]
+    }
+
+    /// Whether it is known to have no hue.
+    pub fn is_grey(&self) -> bool {
+        self.layout.encoding == Encoding::Grey
     }
 
     /// How many mip levels it has.

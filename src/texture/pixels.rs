@@ -32,9 +32,10 @@ impl Content {
         self != Self::Single(Channel::Alpha) || image.color().has_alpha()
     }
 
-    pub(super) fn encoding(self, image: &DynamicImage) -> Encoding {
-        match (self, image) {
+    pub(super) fn encoding(self, images: &[DynamicImage]) -> Encoding {
+        match (self, &images[0]) {
             (Self::Color, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)) => Encoding::Bright,
+            (Self::Color, _) if images.iter().all(has_no_hue) => Encoding::Grey,
             (Self::Color, _) => Encoding::Root,
             _ => Encoding::Linear,
         }
@@ -54,7 +55,7 @@ impl Content {
                 let codes = byte_codes(|byte| encode(v3(byte as f32 / 255.0, 0.0, 0.0)));
                 Box::new(move |y, row| pack::<4, _>(&pixels, y, row, |pixel| codes[pixel[channel] as usize]))
             }
-            (Self::Bump(depth), _) if is_grey(image) => slopes(image, depth, encoding),
+            (Self::Bump(depth), _) if holds_heights(image) => slopes(image, depth, encoding),
             (_, DynamicImage::ImageRgb32F(pixels)) => {
                 Box::new(move |y, row| pack::<3, _>(pixels, y, row, |p| encode(v3(p[0], p[1], p[2]))))
             }
@@ -63,7 +64,11 @@ impl Content {
             }
             (Self::Color, _) => {
                 let codes = byte_codes(|byte| encode(v3(srgb::BYTE_TO_LINEAR[byte], 0.0, 0.0)));
-                of_bytes(image, move |byte| codes[usize::from(byte)])
+                let code = move |byte: u8| codes[usize::from(byte)];
+                match encoding {
+                    Encoding::Grey => of_pixels(image, move |pixel| code(pixel[0])),
+                    _ => of_bytes(image, code),
+                }
             }
             // With no table, this is vector code.
             _ => of_bytes(image, |byte| 4 * u32::from(byte)),
@@ -71,8 +76,18 @@ impl Content {
     }
 }
 
+/// Whether each pixel's red, green and blue are the same.
+fn has_no_hue(image: &DynamicImage) -> bool {
+    let is_grey = |pixel: &[u8]| pixel[0] == pixel[1] && pixel[1] == pixel[2];
+    match image {
+        DynamicImage::ImageRgb8(pixels) => pixels.chunks_exact(3).all(is_grey),
+        DynamicImage::ImageRgba8(pixels) => pixels.chunks_exact(4).all(is_grey),
+        _ => !image.color().has_color(),
+    }
+}
+
 /// Whether an image holds heights. A normal map is mostly blue, and JPEG tints a grey one a little.
-fn is_grey(image: &DynamicImage) -> bool {
+fn holds_heights(image: &DynamicImage) -> bool {
     use image::GenericImageView;
     let probe = |k: u32| image.get_pixel(k % 16 * image.width() / 16, k / 16 * image.height() / 16);
     let is_normal = |[red, green, blue, _]: [u8; 4]| blue > 160 && blue - 24 > red.min(green);
@@ -85,7 +100,11 @@ fn byte_codes(code: impl FnMut(usize) -> u32) -> [u32; 256] {
 
 /// The texels of an image, with the ten bits that `code` gives for each byte.
 fn of_bytes<'a>(image: &'a DynamicImage, code: impl Fn(u8) -> u32 + Sync + 'a) -> Rows<'a> {
-    let texel = move |p: &[u8]| code(p[0]) | code(p[1]) << 10 | code(p[2]) << 20;
+    of_pixels(image, move |p| code(p[0]) | code(p[1]) << 10 | code(p[2]) << 20)
+}
+
+/// The texels of an image, from the three or four bytes of each pixel.
+fn of_pixels<'a>(image: &'a DynamicImage, texel: impl Fn(&[u8]) -> u32 + Sync + 'a) -> Rows<'a> {
     if let Some(pixels) = image.as_rgba8() {
         return Box::new(move |y, row| vectorized!(_simd => pack::<4, _>(pixels, y, row, &texel)));
     }

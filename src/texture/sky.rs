@@ -13,13 +13,13 @@ use crate::simd::{Real, Several};
 
 /// All that surrounds a scene.
 #[derive(Debug)]
-pub struct Sky(Texture);
+pub struct Sky(pub(super) Texture);
 
 impl Sky {
     /// A sky from six equal squares, in the order +X, -X, +Y, -Y, +Z, -Z.
     pub fn from_faces(faces: &[DynamicImage; 6], content: Content) -> Self {
         let side = faces[0].width() as usize;
-        let mut cube = Texture::blank(&[[side; 2]], 6, content.encoding(&faces[0]), [Wrap::Clamp; 2]);
+        let mut cube = Texture::blank(&[[side; 2]], 6, content.encoding(faces), [Wrap::Clamp; 2]);
         cube.copy_faces(faces, content);
         cube.join_faces();
         Self(cube)
@@ -60,7 +60,7 @@ impl Sky {
 
     /// Where a direction meets the image, and in z on which face.
     #[inline(always)]
-    fn place<R: Real>(&self, direction: V3<R>) -> V3<R> {
+    pub(super) fn place<R: Real>(&self, direction: V3<R>) -> V3<R> {
         if self.0.layout.faces == 6 {
             let (face, [u, v]) = cube_face(direction);
             return v3(u, v, face);

@@ -3,10 +3,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::canvas::Canvas;
+use super::canvas::{Canvas, put_colors};
 use super::groups::{by_draw, each_its_own, prefetch_normals};
 use super::table::Table;
-use super::waiting::{SomeBlocks, Waiting};
+use super::waiting::Waiting;
 use crate::geometry::Placed;
 use crate::raster::{Lattice, Tile, Visibility, Win};
 use crate::shade::{Bare, Manner, Room, Shader, Triangles};
@@ -123,6 +123,7 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S> {
     fn light(&mut self, bare: Bare, room: &mut Room<R>) {
         let (simd, shader, Blocks { table, waiting, rays, .. }) = (self.simd, self.shader, &mut *self.memory);
         let (canvas, owners, view) = (&mut *self.canvas, self.visibility.owners(), shader.pass.view);
+        let is_grey = bare.is_grey();
         run_with(
             simd,
             #[inline(always)]
@@ -140,30 +141,19 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S> {
                             table.footprints(simd, blocks, (view, rays), &mut room.footprints);
                         }
                         bare.light(room, blocks.places.len());
-                        put_colors(simd, shader, blocks, room, canvas);
+                        let colors = (blocks.places, &mut room.colors[..blocks.places.len()]);
+                        put_colors(
+                            shader,
+                            colors,
+                            is_grey,
+                            canvas.blocks(),
+                            #[inline(always)]
+                            |block, _| blocks.waiting(simd, block),
+                        );
                     },
                 )
             },
         );
-    }
-}
-
-/// Gives the waiting pixels of some blocks the colours that were worked out in a room.
-#[inline(always)]
-fn put_colors<S: Simd, R: Vectors<S>>(
-    simd: S,
-    shader: &Shader,
-    blocks: SomeBlocks,
-    room: &Room<R>,
-    canvas: &mut Canvas,
-) {
-    let pixels = canvas.blocks();
-    for (index, place) in blocks.places.iter().enumerate() {
-        let color = room.color(index);
-        let bytes = Canvas::opaque_bytes(shader, [color.x; 2], color);
-        for (part, &block) in place[..R::COUNT].iter().enumerate() {
-            pixels.put(block, blocks.waiting(simd, block), bytes.part(part));
-        }
     }
 }
 

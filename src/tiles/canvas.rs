@@ -7,10 +7,11 @@ use fearless_simd::prelude::*;
 
 use super::places::Places;
 use super::rgba::rows;
+use super::skies::Skies;
 use crate::math::V3;
 use crate::raster::{Block, Fragments, PIXELS, Packet, Pixels, Tile};
 use crate::shade::{Paint, Rgba, Shader};
-use crate::simd::{Int, LANES, Real, Vectors, Widest, set_bits, vectorized};
+use crate::simd::{Int, LANES, Real, Vectors, WideMask, Widest, set_bits, vectorized};
 
 const OPAQUE: u32 = 0xff << 24;
 
@@ -39,6 +40,7 @@ pub struct Canvas {
     /// Zero between tiles.
     sums: Box<Pixels<[f32; 4]>>,
     samples: Vec<[f32; 4]>,
+    skies: Option<Box<Skies>>,
 }
 
 impl Canvas {
@@ -76,8 +78,9 @@ impl Canvas {
     #[inline(always)]
     fn lay_backdrop<S: Widest<Real = R>, R: Vectors<S>>(&mut self, simd: S, shader: &Shader) {
         let (tile, count) = (self.tile, shader.pass.samples);
-        Places::of(tile).for_each_several_with_skies::<S, R>(
+        self.skies.get_or_insert_default().for_each_several::<S, R>(
             (simd, shader, tile),
+            &Places::of(tile),
             true,
             #[inline(always)]
             |places, skies| {
@@ -173,6 +176,48 @@ impl Canvas {
             }
         }
     }
+}
+
+/// Gives the pixels that `chosen` names in each block of some places their opaque colour, with no dither.
+#[inline(always)]
+pub fn put_colors<S: Simd, R: Vectors<S>>(
+    shader: &Shader,
+    (places, colors): (&[[u8; 2]], &mut [V3<R>]),
+    is_grey: bool,
+    pixels: &mut Pixels<i32>,
+    chosen: impl Fn(u8, &[i32; LANES]) -> WideMask<S>,
+) {
+    colors[0].x.outlined(
+        #[inline(always)]
+        move || {
+            shader.encode_channels(
+                colors,
+                #[inline(always)]
+                |color| &mut color.x,
+            );
+            if !is_grey {
+                shader.encode_channels(
+                    colors,
+                    #[inline(always)]
+                    |color| &mut color.y,
+                );
+                shader.encode_channels(
+                    colors,
+                    #[inline(always)]
+                    |color| &mut color.z,
+                );
+            }
+            for (place, &V3 { x: red, y, z }) in places.iter().zip(&*colors) {
+                let [green, blue] = if is_grey { [red; 2] } else { [y, z] };
+                let bytes =
+                    ((red.bits() | green.bits() << 8 | blue.bits() << 16) + OPAQUE as i32).bits_to_real();
+                for (part, &block) in place[..R::COUNT].iter().enumerate() {
+                    let chosen = chosen(block, &pixels.blocks()[usize::from(block)]);
+                    pixels.put(block, chosen, bytes.part(part));
+                }
+            }
+        },
+    );
 }
 
 /// A fragment's colour, ready to be averaged. Only a mirror image fades.

@@ -11,6 +11,7 @@ mod queue;
 mod rgba;
 mod schedule;
 mod shading;
+mod skies;
 mod table;
 mod waiting;
 mod wireframe;

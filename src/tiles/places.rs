@@ -2,10 +2,8 @@
 
 use fearless_simd::prelude::*;
 
-use crate::math::V3;
 use crate::raster::{BLOCKS, Tile};
-use crate::shade::Shader;
-use crate::simd::{SEVERAL, Several, Vectors};
+use crate::simd::{SEVERAL, Vectors};
 
 /// A list of blocks that grows with no branch to guess wrong.
 pub struct Places {
@@ -26,6 +24,11 @@ impl Places {
         Self { blocks: std::array::from_fn(|block| block as u8), count: tile.blocks() }
     }
 
+    /// How many blocks it has.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     /// Adds a block that is not yet in the list, if it `is_wanted`.
     #[inline(always)]
     pub fn add_if(&mut self, block: usize, is_wanted: bool) {
@@ -44,30 +47,5 @@ impl Places {
         for places in places[..self.count.div_ceil(R::COUNT)].chunks(SEVERAL) {
             visit(places);
         }
-    }
-
-    /// The same, with the light of the sky at each place, if that shows and `is_wanted`.
-    #[inline(always)]
-    pub fn for_each_several_with_skies<S: Simd, R: Vectors<S>>(
-        &self,
-        (simd, shader, tile): (S, &Shader, Tile),
-        is_wanted: bool,
-        mut visit: impl FnMut(&[[u8; 2]], &[V3<R>]),
-    ) {
-        self.for_each_several::<S, R>(
-            #[inline(always)]
-            |places| {
-                let mut skies = Several::new();
-                if is_wanted {
-                    shader.skies(
-                        places.len(),
-                        #[inline(always)]
-                        |index| tile.centres_of(simd, places[index]),
-                        &mut skies,
-                    );
-                }
-                visit(places, &skies);
-            },
-        );
     }
 }

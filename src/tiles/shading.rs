@@ -166,7 +166,7 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S, R> {
         );
         bare.light(room, paints.len());
         for (index, paint) in paints.iter_mut().enumerate() {
-            paint.color = room.color(index);
+            paint.color = room.colors[index].saturate();
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Canvas, Keeping};
+use super::{Canvas, Keeping, put_colors};
 use crate::math::V3;
 use crate::raster::{Block, Ink};
 use crate::shade::{Rgba, Shader};
@@ -41,34 +41,33 @@ impl Canvas {
         for (block, bytes) in pixels.blocks()[..tile.blocks()].iter().enumerate() {
             with_gaps.add_if(block, Mask::any(simd.ints(bytes).simd_eq(0)));
         }
-        with_gaps.for_each_several_with_skies::<S, R>(
+        self.skies.get_or_insert_default().for_each_several::<S, R>(
             (simd, shader, tile),
+            &with_gaps,
             true,
             #[inline(always)]
             |places, skies| {
-                let mut fill = inlined(
+                let gaps = inlined(
                     #[inline(always)]
-                    |place: [u8; 2], encoded: R| {
-                        for (part, &block) in place[..R::COUNT].iter().enumerate() {
-                            let gaps = simd.ints(&pixels.blocks()[usize::from(block)]).simd_eq(0);
-                            pixels.put(block, gaps, encoded.part(part));
-                        }
-                    },
+                    |_, bytes: &[i32; LANES]| simd.ints(bytes).simd_eq(0),
                 );
                 if shader.shows_sky() && shader.floor.is_none() && !shader.dithers() {
-                    for (&place, &sky) in places.iter().zip(skies) {
-                        fill(place, Self::opaque_bytes(shader, [sky.x; 2], shader.expose(sky).saturate()));
+                    if shader.changes_light() {
+                        for sky in &mut *skies {
+                            *sky = shader.expose(*sky);
+                        }
                     }
-                    return;
+                    return put_colors(shader, (places, skies), false, pixels, gaps);
                 }
                 for (index, &place) in places.iter().enumerate() {
                     let centres = tile.centres_of(simd, place);
-                    fill(
-                        place,
-                        shader
-                            .encode(centres, shader.backdrop_with(centres, skies.get(index)))
-                            .bits_to_real(),
-                    );
+                    let encoded = shader
+                        .encode(centres, shader.backdrop_with(centres, skies.get(index)))
+                        .bits_to_real();
+                    for (part, &block) in place[..R::COUNT].iter().enumerate() {
+                        let gaps = gaps(block, &pixels.blocks()[usize::from(block)]);
+                        pixels.put(block, gaps, encoded.part(part));
+                    }
                 }
             },
         );
@@ -86,9 +85,11 @@ impl Canvas {
         } else {
             closed = Places::of(tile);
         }
+        let mut all_skies = self.skies.take().unwrap_or_default();
         for (blocks, shows_sky) in [(&open, true), (&closed, false)] {
-            blocks.for_each_several_with_skies::<S, R>(
+            all_skies.for_each_several::<S, R>(
                 (simd, shader, tile),
+                blocks,
                 shows_sky,
                 #[inline(always)]
                 |places, skies| {
@@ -102,6 +103,7 @@ impl Canvas {
                 },
             );
         }
+        self.skies = Some(all_skies);
     }
 
     /// The bytes of one block for each vector.
