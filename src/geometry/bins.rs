@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::sort::Sorter;
 use super::{Entry, Pass, Placed, TILE};
+use crate::math::hull;
 use crate::simd::{Columns, vectorized};
 
 /// Fewer primitives than this are not worth a task of their own.
@@ -84,11 +85,12 @@ impl Bins {
 
     /// The columns of a row of tiles outside which all bins are empty, widened to take in `also`.
     pub fn busy(&self, row: usize, also: Range<usize>) -> Range<usize> {
-        let ranges = self.tasks[..self.in_use].iter().map(|task| task.busy[row].clone()).chain([also]);
-        ranges
+        self.tasks[..self.in_use]
+            .iter()
+            .map(|task| task.busy[row].clone())
+            .chain([also])
             .filter(|range| !range.is_empty())
-            .reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
-            .unwrap_or(0..0)
+            .fold(0..0, hull)
     }
 }
 

@@ -1,29 +1,28 @@
 //! What a bin holds of a primitive: its id, and enough to tell whether it is hidden.
 
-use crate::prepare::RUN;
-use crate::simd::{Int, Real};
+use crate::simd::{Int, LANES, Real};
 
 const SQUARE_BITS: i32 = 0x7ff;
-const RUN_BIT: i32 = 0x800;
-const LOW_BITS: i32 = RUN_BIT | SQUARE_BITS;
+const CLUSTER_BIT: i32 = 0x800;
+const LOW_BITS: i32 = CLUSTER_BIT | SQUARE_BITS;
 
-/// One primitive, or a run of them.
+/// One primitive, or a cluster of triangles.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Entry {
-    /// The first id.
+    /// Its id. The clusters of a chunk have the ids of its first triangles.
     pub id: u32,
     /// The bits of its [`Key`].
     pub key: i32,
 }
 
 impl Entry {
-    /// How many primitives it stands for.
+    /// The most primitives that it stands for.
     pub fn count(self) -> usize {
-        if Key::<f32>(self.key).is_run() { RUN } else { 1 }
+        if Key::<f32>(self.key).is_cluster() { LANES } else { 1 }
     }
 }
 
-/// A nearness that is rounded up, so that its last bits are free for a square, and for whether it is a run's.
+/// A nearness that is rounded up, so that its last bits are free for a square, and for whether it is a cluster's.
 #[derive(Clone, Copy)]
 pub struct Key<R: Real>(pub R::Int);
 
@@ -33,9 +32,9 @@ impl<R: Real> Key<R> {
 
     /// The key, as yet with no square, of what is no nearer than `nearness`.
     #[inline(always)]
-    pub fn new(nearness: R, is_run: bool) -> Self {
+    pub fn new(nearness: R, is_cluster: bool) -> Self {
         let rounded_up = (nearness.at_most(1e38).at_least(0.0).bits() + LOW_BITS) & !LOW_BITS;
-        Self(rounded_up + if is_run { RUN_BIT } else { 0 })
+        Self(rounded_up + if is_cluster { CLUSTER_BIT } else { 0 })
     }
 
     /// Adds the smallest square around a left, top, right and bottom pixel that all lie in one tile.
@@ -61,10 +60,10 @@ impl<R: Real> Key<R> {
         self.0 & SQUARE_BITS
     }
 
-    /// Where the entry is a whole run.
+    /// Where the entry is a cluster.
     #[inline(always)]
-    pub fn is_run(self) -> R::Mask {
-        (self.0 & RUN_BIT).to_real().above(0.0)
+    pub fn is_cluster(self) -> R::Mask {
+        (self.0 & CLUSTER_BIT).to_real().above(0.0)
     }
 }
 
@@ -85,14 +84,14 @@ mod tests {
     fn a_key_is_never_farther_than_its_primitive() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..1000 {
-            let (nearness, is_run) =
+            let (nearness, is_cluster) =
                 ((random.f32() - 0.1) * libm::exp2f(random.f32() * 80.0 - 40.0), random.bool());
-            let key = Key::new(nearness, is_run).within([0, 0, random.i32(0..64), 0]);
+            let key = Key::new(nearness, is_cluster).within([0, 0, random.i32(0..64), 0]);
             assert!(
                 key.nearness() >= nearness && key.nearness() <= nearness.max(1e-30) * 1.001,
                 "{nearness}"
             );
-            assert_eq!(key.is_run(), is_run);
+            assert_eq!(key.is_cluster(), is_cluster);
         }
     }
 }

@@ -1,12 +1,14 @@
 //! A draw in front of a camera: its primitives are transformed, projected and culled here.
 
+use std::ops::Range;
+
 use glam::{DMat3, Mat3, Vec3};
 
 use super::{DepthPlane, Pass, Purpose, ScreenTriangle, clip};
 use crate::math::V3;
 use crate::options::Cull;
-use crate::prepare::{Draw, RunBoxes, Shape};
-use crate::simd::{Int, LANES, Lanes, Real, Simd, Wide, WideInt, WideMask, prefetch};
+use crate::prepare::{Boxes, CHUNK, Chunk, Draw, Meshlet, Shape};
+use crate::simd::{Int, LANES, Lanes, Mask, Real, Simd, Wide, WideInt, WideMask, prefetch};
 use crate::view::{ScreenPoint, ViewPoint};
 
 /// About as many vertices as a core's own cache holds.
@@ -27,7 +29,8 @@ pub struct Placed<'a> {
     /// Half the width of its lines or points, in pixels.
     pub radius: f32,
     positions: &'a [Vec3],
-    runs: &'a [RunBoxes],
+    /// Those from its first on.
+    pub(super) chunks: &'a [Chunk],
     wings: &'a [u32],
     matrix: Mat3,
     translation: Vec3,
@@ -56,7 +59,7 @@ impl<'a> Placed<'a> {
             mirrored: to_view.matrix3.determinant() < 0.0,
             radius: width / 2.0 * (pass.view.size[1] as f32 / look.size[1] as f32),
             positions: &mesh.positions,
-            runs: &derived.runs,
+            chunks: draw.first_chunk.map_or(&[], |first| &stage.chunks[first as usize..]),
             wings: &derived.contour_wings,
             matrix: to_view.matrix3.as_mat3(),
             translation: to_view.translation.as_vec3(),
@@ -135,7 +138,34 @@ impl<'a> Placed<'a> {
 
     #[inline(always)]
     pub(crate) fn view_point<R: Real>(&self, index: &R::Int) -> ViewPoint<R> {
-        ViewPoint(V3::<R>::gather(self.positions, index).moved(&self.matrix, self.translation))
+        self.in_view(V3::gather(self.positions, index))
+    }
+
+    #[inline(always)]
+    pub(super) fn in_view<R: Real>(&self, position: V3<R>) -> ViewPoint<R> {
+        ViewPoint(position.moved(&self.matrix, self.translation))
+    }
+
+    /// The chunk of the cluster with an id, the cluster's place in it, and the id of its first triangle.
+    #[inline(always)]
+    fn chunk_of(&self, cluster: u32) -> (&'a Chunk, usize, u32) {
+        let place = (cluster - self.draw.ids.start) as usize;
+        (&self.chunks[place / CHUNK], place % CHUNK, cluster - (place % CHUNK) as u32)
+    }
+
+    /// The meshlet of a cluster if it has one, and the id that its places count from.
+    #[inline(always)]
+    pub fn meshlet(&self, cluster: u32) -> Option<(&'a Meshlet, u32)> {
+        let (chunk, place, first) = self.chunk_of(cluster);
+        Some((chunk.meshlets.get(place)?, first))
+    }
+
+    /// The ids of a cluster's triangles.
+    #[inline(always)]
+    pub fn triangles_of(&self, cluster: u32) -> Range<u32> {
+        let (chunk, place, first) = self.chunk_of(cluster);
+        let Range { start, end } = chunk.places(place);
+        first + start..first + end
     }
 
     /// The corners of one primitive in view space.
@@ -156,15 +186,15 @@ impl<'a> Placed<'a> {
         (ScreenTriangle::new([a, b, c]), whole & view.holds(points[2], c))
     }
 
-    /// For one sixteen of the mesh's runs: a triangle whose box and nearness hold all of each run's, where that is
-    /// valid since nothing needs clipping, and where a run is out of view.
+    /// For sixteen boxes: a triangle whose box and nearness hold all of each, where that is valid since nothing needs
+    /// clipping, and where one that does is out of view.
     #[inline(always)]
-    pub(super) fn project_runs<S: Simd>(
+    pub(super) fn project_boxes<S: Simd>(
         &self,
         simd: S,
-        sixteen: usize,
+        boxes: &Boxes,
     ) -> (ScreenTriangle<Wide<S>>, WideMask<S>, WideMask<S>) {
-        let (view, [low, high]) = (self.pass.view, self.runs[sixteen].corners(simd));
+        let (view, [low, high]) = (self.pass.view, boxes.corners(simd));
         let (half, stretch) = (low.x.splat(0.5), self.matrix.abs());
         let centre = ((low + high) * half).moved(&self.matrix, self.translation);
         // The margin is for the rounding of the vertices' own transform. Projection never changes an order.
@@ -184,11 +214,8 @@ impl<'a> Placed<'a> {
             & view.holds(points[3], d);
         let first = ScreenPoint { x: a.x.lesser(b.x), y: c.y.lesser(d.y), ..b };
         let last = ScreenPoint { x: c.x.greater(d.x), y: a.y.greater(b.y), ..b };
-        (
-            ScreenTriangle { corners: [first, last, last], area: half },
-            whole,
-            clip::outside(view, &points, 0.0),
-        )
+        let hidden = if Mask::any(!whole) { clip::outside(view, &points, 0.0) } else { !whole };
+        (ScreenTriangle { corners: [first, last, last], area: half }, whole, hidden)
     }
 
     /// Where triangles show their front.

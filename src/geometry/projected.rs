@@ -1,10 +1,11 @@
 //! The vertex stage of a tile: ids in, corners on the screen out.
 
+use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
 
 use super::Placed;
-use crate::prepare::Shape;
-use crate::simd::{LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, prefetch};
+use crate::prepare::{Meshlet, Shape};
+use crate::simd::{LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, prefetch, shuffled, three};
 use crate::view::ScreenPoint;
 
 /// How many sixteens go through each short loop together.
@@ -47,6 +48,47 @@ impl Placed<'_> {
         }
     }
 
+    /// The corners of a meshlet's triangles, none of which may need clipping.
+    #[inline(always)]
+    pub fn project_meshlet<S: Simd>(&self, simd: S, meshlet: &Meshlet) -> [ScreenPoint<Wide<S>>; 3] {
+        corners_of(meshlet, self.pass.view.project(self.in_view(meshlet.vertices(simd))))
+    }
+
+    /// Projects those of some clusters that have a meshlet, and visits each stretch with the ids of their triangles.
+    #[inline(always)]
+    pub fn for_each_stretch_of_meshlets<S: Simd>(
+        &self,
+        simd: S,
+        clusters: &[u32],
+        mut visit: impl FnMut(&[WideInt<S>], &[Projected<S>]),
+    ) {
+        let mut meshlets = clusters.iter().filter_map(|&cluster| self.meshlet(cluster));
+        let mut coming = meshlets.clone();
+        coming.by_ref().take(2 * STRETCH).for_each(|(meshlet, _)| meshlet.prefetch());
+        let zero = simd.real(0.0);
+        let mut projected = [Projected {
+            corners: [ScreenPoint { x: zero, y: zero, nearness: zero }; 3],
+            whole: zero.below(1.0),
+        }; STRETCH];
+        loop {
+            let (mut ids, mut stretch) = (ArrayVec::<_, STRETCH>::new(), ArrayVec::<_, STRETCH>::new());
+            for (meshlet, first) in meshlets.by_ref().take(STRETCH) {
+                ids.push(simd.lane_numbers() + (first + meshlet.first()) as i32);
+                stretch.push((meshlet, self.pass.view.project(self.in_view(meshlet.vertices(simd)))));
+                if let Some((meshlet, _)) = coming.next() {
+                    meshlet.prefetch();
+                }
+            }
+            if ids.is_empty() {
+                return;
+            }
+            for (sixteen, &(meshlet, vertices)) in projected.iter_mut().zip(&stretch) {
+                sixteen.corners = corners_of(meshlet, vertices);
+            }
+            visit(&ids, &projected[..ids.len()]);
+        }
+    }
+
     /// How many different corners each primitive has.
     #[inline(always)]
     fn corner_count(&self) -> usize {
@@ -61,7 +103,7 @@ impl Placed<'_> {
     fn prefetch_corners(&self, ids: &[u32]) {
         for ids in ids.as_chunks::<LANES>().0 {
             let ask = |id: &u32| prefetch(self.corners, id - self.draw.ids.start);
-            // The corners of a run lie in at most four cache lines.
+            // Those of sixteen in a row lie in at most four cache lines.
             match ids[LANES - 1] == ids[0] + 15 || !self.is_large() {
                 true => [ids[0], ids[5], ids[10], ids[15]].iter().for_each(ask),
                 false => ids.iter().for_each(ask),
@@ -101,4 +143,19 @@ impl Placed<'_> {
             }
         }
     }
+}
+
+/// Hands a meshlet's vertices to the corners of its triangles.
+#[inline(always)]
+fn corners_of<S: Simd>(
+    meshlet: &Meshlet,
+    ScreenPoint { x, y, nearness }: ScreenPoint<Wide<S>>,
+) -> [ScreenPoint<Wide<S>>; 3] {
+    three(
+        #[inline(always)]
+        |corner| {
+            let index = meshlet.corner(x.simd, corner);
+            ScreenPoint { x: shuffled(x, index), y: shuffled(y, index), nearness: shuffled(nearness, index) }
+        },
+    )
 }

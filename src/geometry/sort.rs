@@ -9,12 +9,12 @@ use super::clip::outside;
 use super::{
     DepthPlane, Key, List, Placed, ScreenTriangle, TILE, clip_line, clip_triangle, edge_function, lifted,
 };
-use crate::prepare::{RUN, Shape};
-use crate::simd::{Columns, LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, set_bits, three};
+use crate::prepare::{CHUNK, Chunk, Shape};
+use crate::simd::{Columns, LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, run_with, set_bits, three};
 use crate::view::{SUBPIXELS, ScreenPoint};
 
-/// A run that is wider or taller than this many pixels would reach into too many tiles, so it is taken apart.
-const LARGEST_RUN: i32 = 20;
+/// A cluster that is wider or taller than this many pixels would reach into too many tiles, so it is taken apart.
+const LARGEST_CLUSTER: i32 = 20;
 const TO_TILE: u32 = TILE.ilog2();
 const LAST_PIXEL: i32 = TILE as i32 - 1;
 
@@ -37,58 +37,90 @@ impl<'a> Sorter<'a> {
         Self { placed, found, columns: columns as i32, list, picture: [0, 0, right, bottom] }
     }
 
+    /// Adds a range of the draw's primitives; or where those are clustered, the same share of the clusters.
     #[inline(always)]
     pub fn add_all<S: Simd>(&mut self, simd: S, ids: Range<u32>) {
-        // Runs count from the start of the mesh, not of the draw.
-        let to_id = self.placed.draw.ids.start as i32 - self.placed.draw.first as i32;
-        let (start, end) = (ids.start as i32, ids.end as i32);
-        for sixteen in
-            (start - to_id) as usize / (LANES * RUN)..((end - to_id) as usize).div_ceil(LANES * RUN)
+        let (placed, own) = (self.placed, &self.placed.draw.ids);
+        if placed.chunks.is_empty() {
+            return self.add_apart(simd, ids);
+        }
+        for index in
+            (ids.start - own.start) as usize / CHUNK..((ids.end - own.start) as usize).div_ceil(CHUNK)
         {
-            let runs = (simd.lane_numbers() + (sixteen * LANES) as i32) * RUN as i32 + to_id;
-            let firsts = runs.max(start);
-            let counts = (runs + RUN as i32).min(end) - firsts;
-            let mut apart = counts.simd_gt(0);
-            if self.placed.draw.shape == Shape::Triangles {
-                let (bounds, whole, hidden) = self.placed.project_runs(simd, sixteen);
-                let (pixels, sampled) = bounds.sampled_pixels(self.placed.pass.samples, self.picture);
-                let is_small = (pixels[2] - pixels[0]).max(pixels[3] - pixels[1]).simd_lt(LARGEST_RUN);
-                let (shown, as_one) =
-                    (!hidden & (sampled | !whole), whole & is_small & counts.simd_eq(RUN as i32));
-                let keys = Key::new(bounds.nearest(), true);
-                self.add_boxes(shown & as_one, simd.int(self.list as i32), runs, keys, pixels);
-                apart &= shown & !as_one;
-            }
-            for lane in set_bits(apart.lanes()) {
-                self.add_apart(simd, firsts[lane] as u32, counts[lane]);
+            let (chunk, first) = (&placed.chunks[index], own.start + (index * CHUNK) as u32);
+            let count = CHUNK.min((own.end - first) as usize);
+            let share = |id: u32| count.min(id.saturating_sub(first) as usize) * chunk.boxes.len() / count;
+            for sixteen in share(ids.start)..share(ids.end) {
+                self.add_clusters(simd, chunk, first, sixteen);
             }
         }
     }
 
-    /// Adds up to sixteen primitives one by one.
+    /// Adds one sixteen of the clusters of the chunk that starts with the id `first`.
     #[inline(always)]
-    fn add_apart<S: Simd>(&mut self, simd: S, first: u32, count: i32) {
-        let (placed, place) = (self.placed, first - self.placed.draw.ids.start);
-        let (view, shape, samples) = (placed.pass.view, placed.draw.shape, placed.pass.samples);
-        if let Some(coming) =
-            placed.corners.get(place as usize + 3 * LANES..).and_then(<[_]>::first_chunk::<LANES>)
-            && placed.is_large()
-        {
-            placed.prefetch_vertices(coming.as_flattened());
-        }
-        let points = placed.view_points(&placed.corners_from(simd, first));
-        let (triangle, whole) = placed.project::<Wide<S>>(points);
-        let mut in_use = simd.lane_numbers().simd_lt(count);
-        if shape == Shape::Contours {
-            in_use &= placed.is_outline(&points, first);
-        }
-        if Mask::any(in_use & !whole) {
-            for lane in set_bits((in_use & !whole & !outside(view, &points, placed.radius)).lanes()) {
-                self.add_clipped(first + lane as u32);
+    fn add_clusters<S: Simd>(&mut self, simd: S, chunk: &Chunk, first: u32, sixteen: usize) {
+        let (placed, places) = (self.placed, simd.lane_numbers() + (sixteen * LANES) as i32);
+        let (bounds, whole, hidden) = placed.project_boxes(simd, &chunk.boxes[sixteen]);
+        let (pixels, sampled) = bounds.sampled_pixels(placed.pass.samples, self.picture);
+        let as_one = whole & (pixels[2] - pixels[0]).max(pixels[3] - pixels[1]).simd_lt(LARGEST_CLUSTER);
+        let shown = places.simd_lt(chunk.count() as i32) & !hidden & (sampled | !whole);
+        let (clusters, keys) = (places + first as i32, Key::new(bounds.nearest(), true));
+        self.add_boxes(shown & as_one, simd.int(self.list as i32), clusters, keys, pixels);
+
+        for lane in set_bits((shown & !as_one).lanes()) {
+            let (cluster, is_whole) = (clusters[lane] as u32, whole.lanes() >> lane & 1 == 1);
+            let ids = placed.triangles_of(cluster);
+            match placed.meshlet(cluster).filter(|_| is_whole) {
+                Some((meshlet, _)) => {
+                    let triangles = ScreenTriangle::new(placed.project_meshlet(simd, meshlet));
+                    self.add_whole(&triangles, ids.start, simd.lane_numbers().simd_lt(ids.len() as i32));
+                }
+                None => self.add_apart(simd, ids),
             }
         }
+    }
 
-        let (mut kept, mut bounds, mut lists) = (in_use & whole, triangle, simd.int(self.list as i32));
+    /// Adds primitives one by one.
+    #[inline(always)]
+    fn add_apart<S: Simd>(&mut self, simd: S, Range { start, end }: Range<u32>) {
+        let placed = self.placed;
+        run_with(
+            simd,
+            #[inline(always)]
+            || {
+                for first in (start..end).step_by(LANES) {
+                    let coming = placed.corners.get((first - placed.draw.ids.start) as usize + 3 * LANES..);
+                    if let Some(coming) = coming.and_then(<[_]>::first_chunk::<LANES>)
+                        && placed.is_large()
+                    {
+                        placed.prefetch_vertices(coming.as_flattened());
+                    }
+                    let points = placed.view_points(&placed.corners_from(simd, first));
+                    let (triangles, whole) = placed.project::<Wide<S>>(points);
+                    let mut in_use = simd.lane_numbers().simd_lt((end - first) as i32);
+                    if placed.draw.shape == Shape::Contours {
+                        in_use &= placed.is_outline(&points, first);
+                    }
+                    if Mask::any(in_use & !whole) {
+                        for lane in set_bits(
+                            (in_use & !whole & !outside(placed.pass.view, &points, placed.radius)).lanes(),
+                        ) {
+                            self.add_clipped(first + lane as u32);
+                        }
+                    }
+                    self.add_whole(&triangles, first, in_use & whole);
+                }
+            },
+        );
+    }
+
+    /// Adds up to sixteen primitives that need no clipping, whose ids start at `first`.
+    #[inline(always)]
+    fn add_whole<S: Simd>(&mut self, &triangle: &ScreenTriangle<Wide<S>>, first: u32, in_use: WideMask<S>) {
+        let (simd, placed) = (triangle.area.simd, self.placed);
+        let ids = simd.lane_numbers() + first as i32;
+        let (shape, samples) = (placed.draw.shape, placed.pass.samples);
+        let (mut kept, mut bounds, mut lists) = (in_use, triangle, simd.int(self.list as i32));
         if shape == Shape::Triangles {
             kept &= placed.keeps(&triangle) & triangle.may_cover(samples, self.picture);
             lists = placed.faces_front(&triangle).select(lists, simd.int(List::Backs as i32));
@@ -99,13 +131,7 @@ impl<'a> Sorter<'a> {
         let ([left, top, right, bottom], kept, nearest) = (pixels, kept & sampled, bounds.nearest());
         let is_small =
             (((right >> TO_TILE) - (left >> TO_TILE)) | ((bottom >> TO_TILE) - (top >> TO_TILE))).simd_le(1);
-        self.add_boxes(
-            kept & is_small,
-            lists,
-            simd.lane_numbers() + first as i32,
-            Key::new(nearest, false),
-            pixels,
-        );
+        self.add_boxes(kept & is_small, lists, ids, Key::new(nearest, false), pixels);
         for lane in set_bits((kept & !is_small).lanes()) {
             let piece = ScreenTriangle::new(three(
                 #[inline(always)]
@@ -113,7 +139,7 @@ impl<'a> Sorter<'a> {
             ));
             let pixels = [left[lane], top[lane], right[lane], bottom[lane]];
             let test = nearness_in(placed, &piece, nearest[lane]);
-            self.add_large(lists[lane], first + lane as u32, pixels, test);
+            self.add_large(lists[lane], ids[lane] as u32, pixels, test);
         }
     }
 

@@ -4,6 +4,8 @@ pub mod brdf;
 mod functions;
 mod vector;
 
+use std::ops::Range;
+
 use glam::{DMat3, DVec3};
 
 pub use functions::{atan2, exp2, log2, pow, srgb_byte, srgb_byte_plus, srgb_to_linear};
@@ -29,7 +31,19 @@ pub fn rotation(degrees: DVec3) -> DMat3 {
 pub fn normal_matrix(matrix: DMat3) -> DMat3 {
     let DMat3 { x_axis: x, y_axis: y, z_axis: z } = matrix;
     let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-    let largest =
+    // So scaled, it keeps the length of normals wherever `matrix` keeps angles.
+    let entry =
         cofactors.to_cols_array().into_iter().fold(f64::MIN_POSITIVE, |most, entry| most.max(entry.abs()));
+    let lengths = [0, 1, 2].map(|axis| (cofactors.col(axis) / entry).length());
+    let largest = entry * lengths.into_iter().fold(1.0, f64::max);
     cofactors * if matrix.determinant() < 0.0 { -1.0 / largest } else { 1.0 / largest }
+}
+
+/// The shortest range that holds two others.
+pub fn hull(a: Range<usize>, b: Range<usize>) -> Range<usize> {
+    match (a.is_empty(), b.is_empty()) {
+        (false, false) => a.start.min(b.start)..a.end.max(b.end),
+        (false, true) => a,
+        (true, _) => b,
+    }
 }

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use glam::Vec3;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::surface::Plan;
-use super::{Look, RunBoxes, Stage, edges, tangents};
+use super::{CHUNK, Chunk, Look, Stage, edges, tangents};
 use crate::options::{Cull, Edges, Mode};
 use crate::scene::{Attribute, Mesh, Slot};
 use crate::simd::LANES;
@@ -19,6 +20,8 @@ pub struct Draw {
     pub ids: Range<u32>,
     /// The index, among the mesh's primitives of this shape, of its first.
     pub first: u32,
+    /// An index into [`Stage::chunks`], if it has enough triangles to be clustered. Its other chunks follow.
+    pub first_chunk: Option<u32>,
     /// What they are.
     pub shape: Shape,
     /// An index into [`Scene::instances`].
@@ -84,8 +87,6 @@ pub enum Opacity {
 pub struct Derived {
     /// The vertices that are drawn, unless that is all of them.
     pub drawn_vertices: Option<Vec<Vec3>>,
-    /// The boxes around its triangles.
-    pub runs: Vec<RunBoxes>,
     /// Tangents, if the mesh has none.
     pub tangents: Attribute<[f32; 4]>,
     /// The polygon of each triangle, unless each is its own.
@@ -110,9 +111,6 @@ pub(super) fn derive(scene: &Scene, look: &Look, plan: &Plan) -> Vec<Derived> {
             points: mesh.points.iter().map(|&point| [point; 3]).collect(),
             ..Derived::default()
         };
-        if look.mode != Mode::Wireframe {
-            derived.runs = RunBoxes::of(mesh);
-        }
         let maps = mesh.parts.iter().flat_map(|part| &plan.material(plan.surface_of(mesh, part)).maps);
         let mut bumps =
             maps.filter(|map| matches!(map.slot, Slot::Normal | Slot::Bump | Slot::ClearcoatNormal));
@@ -157,6 +155,7 @@ pub(super) fn list(scene: &Scene, look: &Look, plan: &Plan, derived: &[Derived])
     let blank = Draw {
         ids: 0..0,
         first: 0,
+        first_chunk: None,
         shape: Shape::Edges,
         instance: 0,
         object: 0,
@@ -195,6 +194,22 @@ pub(super) fn list(scene: &Scene, look: &Look, plan: &Plan, derived: &[Derived])
         add(0..contours.len() as u32, Draw { instance, shape: Shape::Contours, ..blank.clone() })?;
     }
     Ok(draws)
+}
+
+/// Clusters the triangles of the draws, once for all instances of a mesh.
+pub(super) fn cluster(scene: &Scene, draws: &mut [Draw]) -> Vec<Chunk> {
+    let (mut known, mut chunks) = (FxHashMap::default(), Vec::new());
+    for draw in draws.iter_mut().filter(|draw| draw.shape == Shape::Triangles && draw.ids.len() >= 2 * LANES)
+    {
+        let index = scene.instances[draw.instance as usize].mesh;
+        draw.first_chunk = Some(*known.entry((index, draw.first, draw.ids.len())).or_insert_with(|| {
+            let (mesh, first) = (&scene.meshes[index], chunks.len() as u32);
+            let triangles = &mesh.triangles[draw.first as usize..][..draw.ids.len()];
+            chunks.extend(triangles.chunks(CHUNK).map(|triangles| (&mesh.positions, triangles)));
+            first
+        }));
+    }
+    chunks.into_par_iter().map(|(positions, triangles)| Chunk::new(positions, triangles)).collect()
 }
 
 impl Stage {

@@ -3,13 +3,14 @@
 
 mod adjust;
 mod assets;
+mod clusters;
 mod draws;
 mod edges;
 mod extent;
 mod fitting;
 mod framing;
 mod look;
-mod runs;
+mod meshlet;
 mod surface;
 mod tangents;
 
@@ -18,10 +19,11 @@ use std::sync::Arc;
 use glam::{DAffine3, DVec3};
 
 pub use assets::Assets;
+pub use clusters::{Boxes, CHUNK, Chunk};
 pub use draws::{Derived, Draw, Opacity, Shape};
 pub use fitting::Fitting;
 pub use look::Look;
-pub use runs::{RUN, RunBoxes};
+pub use meshlet::Meshlet;
 pub use surface::{BoundMap, Surface};
 
 use crate::math::rotation;
@@ -46,6 +48,8 @@ pub struct Stage {
     pub derived: Vec<Derived>,
     /// All that is drawn, in the file's order, and then the edges.
     pub draws: Vec<Draw>,
+    /// What [`Draw::first_chunk`] counts.
+    pub chunks: Vec<Chunk>,
     /// What [`Draw::surface`] counts.
     pub surfaces: Vec<Surface>,
     /// The sky of `--env`.
@@ -87,7 +91,8 @@ impl Stage {
         let reflectance = (look.mode == Mode::Pbr).then(|| assets.reflectance());
         let blurs = sky.is_some() && (look.mode == Mode::Pbr || options.env_blur > 0.0);
         let blurred_sky = blurs.then(|| assets.blurred_sky()).flatten();
-        let draws = draws::list(&scene, &look, &plan, &derived)?;
+        let mut draws = draws::list(&scene, &look, &plan, &derived)?;
+        let chunks = draws::cluster(&scene, &mut draws);
         let bounds = Bounds { min: DVec3::ZERO, max: DVec3::ZERO };
         let (surfaces, options) = (plan.bind(&look, options.ambient, assets), options.clone());
         let mut stage = Self {
@@ -98,6 +103,7 @@ impl Stage {
             bounds,
             derived,
             draws,
+            chunks,
             surfaces,
             sky,
             blurred_sky,

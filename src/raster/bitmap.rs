@@ -1,6 +1,7 @@
 //! Thin lines that nothing can hide need only a bit for each pixel. Most lines of a mesh are short, and there are few
 //! short lines, so each is stamped whole from a table.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
@@ -9,6 +10,7 @@ use rayon::prelude::*;
 use super::strokes::for_each_sixteen;
 use super::{Block, bresenham};
 use crate::geometry::{PixelLine, Placed};
+use crate::math::hull;
 use crate::simd::{Int, LANES, Lanes, Mask, Real, Wide, WideInt, append_where, set_bits, vectorized};
 use crate::view::{SUBPIXELS, ScreenPoint};
 
@@ -68,16 +70,32 @@ impl Ends {
 /// hangs over the next strip. So a stamp goes to sixteen words that follow one another.
 #[derive(Default)]
 pub struct Bitmap {
-    /// Empty while nothing is drawn.
     words: Vec<i32>,
     /// How many of them a strip has.
     stride: usize,
+    /// The strips outside which all are zero.
+    strips: Range<usize>,
 }
 
 impl Bitmap {
     /// Forgets all lines.
     pub fn clear(&mut self) {
-        self.words.clear();
+        let Range { start, end } = std::mem::take(&mut self.strips);
+        self.words[start * self.stride..end * self.stride].fill(0);
+    }
+
+    /// The strips that may have a bit set.
+    pub fn strips(&self) -> Range<usize> {
+        self.strips.clone()
+    }
+
+    /// Notes that the columns from `left` to `right` may be drawn in, if there are any.
+    fn reach(&mut self, left: i32, right: i32) {
+        if left <= right {
+            let strips =
+                left as usize / LANES..(right as usize / LANES + 1).min(self.words.len() / self.stride);
+            self.strips = hull(self.strips(), strips);
+        }
     }
 
     /// Draws some lines of a draw, whose ids start at `first`.
@@ -108,22 +126,20 @@ impl Bitmap {
         simd: S,
         placed: &Placed,
         ends: &Ends,
-        ids: std::ops::Range<u32>,
+        ids: Range<u32>,
         others: &mut [i32],
     ) -> usize {
         let (mut words, mut stamps, mut count) =
             ([Block([0; LANES]); LANES], [Block([BLANK; LANES]); LANES], 0);
-        let mut pixels = [[simd.int(0); 2]; LANES];
-        for (first, pixels) in ids.clone().step_by(LANES).zip(&mut pixels) {
-            let [from, to, _] = placed.corners_from(simd, first);
-            *pixels = [from, to];
+        let (mut pixels, all_ends) = ([[0; BATCH]; 2], ends.0.as_flattened());
+        let lines = &placed.corners[(ids.start - placed.draw.ids.start) as usize..][..ids.len().min(BATCH)];
+        for (k, &[from, to, _]) in lines.iter().enumerate() {
+            (pixels[0][k], pixels[1][k]) = (all_ends[from as usize], all_ends[to as usize]);
         }
-        for pixels in pixels.as_flattened_mut() {
-            *pixels = pixels.gather(bytemuck::cast_slice(&ends.0)).bits();
-        }
-        for (((first, [from, to]), word), stamp) in
-            ids.clone().step_by(LANES).zip(pixels).zip(&mut words).zip(&mut stamps)
-        {
+        let mut reach = [simd.int(i32::MAX), simd.int(0)];
+        for k in 0..lines.len().div_ceil(LANES) {
+            let (first, word, stamp) = (ids.start + (k * LANES) as u32, &mut words[k], &mut stamps[k]);
+            let (from, to) = (simd.ints(&pixels[0][k * LANES..]), simd.ints(&pixels[1][k * LANES..]));
             let (upper, lower) = (from.min(to), from.max(to));
             let way = lower - upper + REACH;
             let (own, is_short) =
@@ -133,9 +149,14 @@ impl Bitmap {
                 count += append_where(in_use & !is_short, own, &mut others[count..]);
             }
             let left = (upper & 0xffff).min(lower & 0xffff);
+            reach = [
+                (in_use & is_short).select(reach[0].min(left), reach[0]),
+                is_short.select(reach[1].max(left), reach[1]),
+            ];
             word.0 = *is_short.select((left >> 4) * self.stride as i32 + (upper >> 16), simd.int(0));
             stamp.0 = *(in_use & is_short).select((way >> 11 | way & 31) << 8 | left & 15, simd.int(BLANK));
         }
+        self.reach(reach[0].reduce_min(), reach[1].reduce_max() + REACH + 1);
         let (table, all) = (&*STAMPS, &mut self.words[..]);
         // Neighbours in the list overlap, and would wait for each other.
         for lane in 0..LANES {
@@ -160,6 +181,8 @@ impl Bitmap {
             ids,
             #[inline(always)]
             |ids, lines| {
+                let [left, _, right, _] = lines.pixel_bounds();
+                self.reach(left.reduce_min().clamp(0, picture[2]), right.reduce_max());
                 bresenham::walk(
                     &lines.pixel_line(),
                     ids.len(),
@@ -182,8 +205,8 @@ impl Bitmap {
     #[inline(always)]
     pub fn add_to<S: Simd>(&self, simd: S, top: usize, strips: &mut [Block<i32>]) {
         let mut overhang = simd.int(0);
-        for (Block(sum), own) in strips.iter_mut().zip(self.words.chunks(self.stride.max(1))) {
-            let own = simd.ints(&own[top..]);
+        for strip in self.strips() {
+            let (Block(sum), own) = (&mut strips[strip], simd.ints(&self.words[strip * self.stride + top..]));
             *sum = *((simd.ints(sum) | own | overhang) & 0xffff);
             overhang = own >> 16;
         }

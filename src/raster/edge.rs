@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::Tile;
-use crate::simd::{Lanes, Real, Wide, WideInt, cross_shifted, inlined};
+use crate::simd::{Lanes, Real, Wide, WideInt, cross_shifted};
 use crate::view::ScreenPoint;
 
 /// An edge function this large keeps its sign across a tile, and can still change by that much in 32 bits.
@@ -54,24 +54,21 @@ impl<S: Simd> Edge<S> {
         let top_left = right.simd_gt(0) | (right.simd_eq(0) & down.simd_gt(0));
         let bias = (!top_left).to_vector();
 
-        let x = -from.x.truncate() + (tile.origin[0] << 8) as i32;
-        let y = -from.y.truncate() + (tile.origin[1] << 8) as i32;
+        let [first_x, first_y] = positions[0];
+        let x = -from.x.truncate() + ((tile.origin[0] << 8) as i32 + 16 * first_x);
+        let y = -from.y.truncate() + ((tile.origin[1] << 8) as i32 + 16 * first_y);
         let wrapped = right * x + down * y + bias;
-        let whole = match (right.abs() | down.abs() | x.abs() | y.abs()).simd_lt(FITS_32_BITS).all_true() {
+        self.at_origin = match (right.abs() | down.abs() | x.abs() | y.abs()).simd_lt(FITS_32_BITS).all_true()
+        {
             true => wrapped >> 8,
             false => cross_shifted([right, x, -down, y], bias, 8).max(-FAR_FROM_EDGE).min(FAR_FROM_EDGE),
         };
-        let sixteenths = (wrapped >> 4) & 15;
-        let at = inlined(
-            #[inline(always)]
-            |[x, y]: [i32; 2]| (sixteenths + right * x + down * y) >> 4,
-        );
-        let (first, mut highest) = (at(positions[0]), bias.simd.int(0));
-        for (to_sample, &position) in self.to_samples.iter_mut().zip(positions).skip(1) {
-            *to_sample = at(position) - first;
-            highest = highest.max(*to_sample);
+        let (sixteenths, mut highest) = ((wrapped >> 4) & 15, bias.simd.int(0));
+        for (sample, &[x, y]) in (1..MOST_SAMPLES).zip(&positions[1..]) {
+            self.to_samples[sample] = (sixteenths + right * (x - first_x) + down * (y - first_y)) >> 4;
+            highest = highest.max(self.to_samples[sample]);
         }
-        (self.step, self.at_origin) = ([right, down], whole + first);
+        self.step = [right, down];
         self.reach = (right.max(0) + down.max(0)) * 3 + highest;
     }
 }

@@ -188,19 +188,28 @@ trait Sink {
     );
 }
 
-/// Rasterizes some primitives of one draw.
-fn scan(scratch: &mut Scratch, placed: &Placed, ids: &[u32], tile: Tile, sink: &mut impl Sink) {
+/// Some primitives of one draw.
+#[derive(Clone, Copy)]
+pub struct Ids<'a> {
+    /// Clusters that have a meshlet. Any others among them are passed over.
+    pub meshlets: &'a [u32],
+    /// Single primitives.
+    pub singles: &'a [u32],
+}
+
+/// Rasterizes them.
+fn scan(scratch: &mut Scratch, placed: &Placed, ids: Ids, tile: Tile, sink: &mut impl Sink) {
     fn with_samples<const SAMPLES: usize>(
         scratch: &mut Scratch,
         placed: &Placed,
-        ids: &[u32],
+        ids: Ids,
         tile: Tile,
         sink: &mut impl Sink,
     ) {
         if placed.draw.shape == Shape::Triangles {
             vectorized!(simd => triangles::scan::<_, SAMPLES, _>(simd, scratch, placed, ids, tile, sink));
         } else {
-            vectorized!(simd => strokes::scan::<_, SAMPLES>(simd, placed, ids, tile, sink));
+            vectorized!(simd => strokes::scan::<_, SAMPLES>(simd, placed, ids.singles, tile, sink));
         }
     }
     match placed.pass.samples {

@@ -1,4 +1,4 @@
-//! Packs the triangles that may cover a sample of a tile side by side. Of a run, few may.
+//! Packs the triangles that may cover a sample of a tile side by side. Of a cluster, few may.
 
 use fearless_simd::prelude::*;
 
@@ -25,14 +25,14 @@ impl Survivors {
 
     /// Adds those of sixteen triangles that are `kept`.
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, ids: &[u32], corners: &[ScreenPoint<Wide<S>>; 3], kept: WideMask<S>) {
+    pub fn add<S: Simd>(&mut self, ids: WideInt<S>, corners: &[ScreenPoint<Wide<S>>; 3], kept: WideMask<S>) {
         let count = self.count % LANES;
         for (lists, ScreenPoint { x, y, nearness }) in self.corners.iter_mut().zip(*corners) {
             for (list, numbers) in lists.iter_mut().zip([x, y, nearness]) {
                 append_where(kept, numbers.bits(), &mut list[count..]);
             }
         }
-        self.count += append_where(kept, corners[0].x.load_ints(ids), &mut self.ids[count..]);
+        self.count += append_where(kept, ids, &mut self.ids[count..]);
     }
 
     /// Adds a piece of a clipped triangle.

@@ -5,7 +5,9 @@ use std::hint::select_unpredictable;
 
 use fearless_simd::prelude::*;
 
-use super::{BLOCKS, Block, Coverage, Fragments, PIXELS, Scratch, Sink, Speck, Tile, pixel_number, scan};
+use super::{
+    BLOCKS, Block, Coverage, Fragments, Ids, PIXELS, Scratch, Sink, Speck, Tile, pixel_number, scan,
+};
 use crate::geometry::{Pass, Placed, TILE};
 use crate::simd::{Int, LANES, Lanes, Mask, Real, vectorized};
 
@@ -64,7 +66,7 @@ impl Visibility {
     }
 
     /// Draws opaque primitives of one draw.
-    pub fn draw(&mut self, scratch: &mut Scratch, placed: &Placed, ids: &[u32]) {
+    pub fn draw(&mut self, scratch: &mut Scratch, placed: &Placed, ids: Ids) {
         scan(scratch, placed, ids, self.tile, self);
     }
 

@@ -279,7 +279,13 @@ impl<R: Real> Triangles<R> {
                 let side =
                     if is_triangle { side } else { R::select(given.dot(sight).above(0.0), -side, side) };
                 let length_squared = given.dot(given);
-                let (unit, is_valid) = (given * (side / length_squared.sqrt()), length_squared.above(1e-30));
+                // Most files' normals have length 1, but for the rounding of their last digits.
+                let is_unit = (length_squared - 1.0).abs().below(1e-3);
+                if !(!is_unit).any() {
+                    return given * side;
+                }
+                let unit = given * R::select(is_unit, side, side / length_squared.sqrt());
+                let is_valid = length_squared.above(1e-30);
                 if (!is_valid).any() { V3::select(is_valid, unit, own()) } else { unit }
             },
         )

@@ -24,7 +24,7 @@ pub use cache::{Streams, prefetch};
 pub use columns::Columns;
 pub use planes::{FourPlanes, gather_planes, planes_at};
 pub use real::{Int, Mask, Operand, Real};
-pub use shuffle::{append_where, columns_of, interleave_four, list_by_lane, rows_of, store_where};
+pub use shuffle::{append_where, columns_of, interleave_four, list_by_lane, rows_of, shuffled, store_where};
 pub use wide::{LANES, Lanes, Wide, WideInt, WideMask, cross_shifted, set_bits};
 pub use widest::{Vectors, Widest};
 

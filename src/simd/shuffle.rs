@@ -87,24 +87,30 @@ pub(super) fn pick_of_two<S: Simd>(first: Wide<S>, second: Wide<S>, index: WideI
 /// `table[index]` in each lane.
 #[inline(always)]
 pub(super) fn look_up<S: Simd>(table: &[f32; LANES], index: WideInt<S>) -> Wide<S> {
-    let simd = index.simd;
+    // Neighbouring pixels mostly want the same entry, and one load is far quicker than four permutations.
+    if register_lanes::<S>() == 8 && index.simd_eq(index[0]).all_true() {
+        return index.simd.real(table[index[0] as usize % LANES]);
+    }
+    shuffled(index.simd.reals(table), index)
+}
 
+/// In each lane, the lane of `values` that the last four bits of `index` name.
+#[inline(always)]
+pub fn shuffled<S: Simd>(values: Wide<S>, index: WideInt<S>) -> Wide<S> {
+    let simd = index.simd;
     match register_lanes::<S>() {
         #[cfg(target_arch = "x86_64")]
         16 if simd.level().as_avx512().is_some() => {
-            let (avx512, table) =
-                (simd.level().as_avx512().expect("checked above"), simd.reals(table).into());
-            permute_avx512(avx512, table, index.into(), table).simd_into(simd)
+            let avx512 = simd.level().as_avx512().expect("checked above");
+            permute_avx512(avx512, values.into(), index.into(), values.into()).simd_into(simd)
         }
-        // Neighbouring pixels mostly want the same entry, and one load is far quicker than four permutations.
-        8 if index.simd_eq(index[0]).all_true() => simd.real(table[index[0] as usize % LANES]),
         8 => {
-            let ((first, second), (low, high)) = (simd.reals(table).split(), index.split());
+            let ((first, second), (low, high)) = (values.split(), index.split());
             let from_first = permute_eight(first, low).combine(permute_eight(first, high));
             let from_second = permute_eight(second, low).combine(permute_eight(second, high));
-            index.simd_lt(8).select(from_first, from_second)
+            (index << 28).simd_lt(0).select(from_second, from_first)
         }
-        _ => simd.reals(&index.to_array().map(|index| table[index as usize % LANES])),
+        _ => simd.reals(&index.to_array().map(|index| values[index as usize % LANES])),
     }
 }
 

@@ -106,18 +106,14 @@ impl Texture {
         let (wide, tall) = (length_squared(across), length_squared(down));
         let longer = wide.greater(tall).at_most(1e12);
         if anisotropy <= 1.0 {
-            return Detail {
-                level: rough_log2(longer) * 0.5,
-                taps: wide.splat(1.0),
-                side: [wide.splat(0.0); 2],
-            };
+            return Detail { level: rough_log4(longer), taps: wide.splat(1.0), side: [wide.splat(0.0); 2] };
         }
         let taps =
             (longer / wide.lesser(tall).at_least(1.0)).sqrt().nearest().at_least(1.0).at_most(anisotropy);
         let is_wide = wide.exceeds(tall);
         let side = [R::select(is_wide, across[0], down[0]), R::select(is_wide, across[1], down[1])];
         Detail {
-            level: rough_log2(longer / taps.squared()) * 0.5,
+            level: rough_log4(longer / taps.squared()),
             taps,
             side: [side[0].only(taps.above(1.0)), side[1].only(taps.above(1.0))],
         }
@@ -179,8 +175,8 @@ pub(crate) fn wrap<R: Real>(coordinate: R, wrap: Wrap) -> R {
     }
 }
 
-/// The binary logarithm to within 0.09, read off the bits: near enough to choose a mip level, as GPUs do.
+/// Half the binary logarithm to within 0.05, read off the bits: near enough to choose a mip level, as GPUs do.
 #[inline(always)]
-fn rough_log2<R: Real>(x: R) -> R {
-    x.bits().to_real().times_plus(1.0 / (1 << 23) as f32, -127.0)
+fn rough_log4<R: Real>(x: R) -> R {
+    x.bits().to_real().times_plus(0.5 / (1 << 23) as f32, -63.5)
 }

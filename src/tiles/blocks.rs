@@ -4,7 +4,7 @@
 use fearless_simd::prelude::*;
 
 use super::canvas::{Canvas, put_colors};
-use super::groups::{by_draw, each_its_own, prefetch_normals};
+use super::groups::{by_draw, each_its_own, prefetch_vertices};
 use super::table::Table;
 use super::waiting::Waiting;
 use crate::geometry::Placed;
@@ -29,16 +29,14 @@ impl Blocks {
     /// Shades a tile all of whose draws [suit it](Manner::suits_blocks).
     pub fn shade(&mut self, shader: &Shader, tile: Tile, visibility: &Visibility, canvas: &mut Canvas) {
         self.table.reserve(visibility.ids().len());
-        vectorized!(simd => {
-            self.rays.fill(simd, tile, #[inline(always)] |centres| shader.pass.view.ray(centres));
-            Job { simd, shader, visibility, memory: self, canvas }.shade()
-        });
+        vectorized!(simd => Job { simd, shader, tile, visibility, memory: self, canvas }.shade());
     }
 }
 
 struct Job<'a, S> {
     simd: S,
     shader: &'a Shader<'a>,
+    tile: Tile,
     visibility: &'a Visibility,
     memory: &'a mut Blocks,
     canvas: &'a mut Canvas,
@@ -49,7 +47,7 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S> {
     fn shade(&mut self) {
         let (shader, like, mut wins) = (self.shader, self.simd.count_up(), self.visibility.wins());
         let mut triangles = Triangles::new(like);
-        let mut room = Room::new(like);
+        let mut room = None;
         let (mut unlit, mut end) = (None::<Bare>, 1);
         for (placed, ids) in by_draw(shader.pass, &self.visibility.ids()[1..]) {
             let (manner, slots) = (shader.manner(&placed), end..end + ids.len() as i32);
@@ -86,7 +84,7 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S> {
         for (index, slots) in slots.chunks(R::LANES).enumerate() {
             let (ids, coming) = ids[index * R::LANES..].split_at(slots.len());
             triangles.load(shader, placed, ids);
-            prefetch_normals(placed, coming, R::LANES);
+            prefetch_vertices(placed, coming, R::LANES);
             if let Manner::Bare(bare) = manner {
                 table.set_normals(slots, &triangles.normal_planes);
                 if bare.has_map() {
@@ -120,14 +118,26 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S> {
 
     /// Lights the pixels that wait for it.
     #[inline(always)]
-    fn light(&mut self, bare: Bare, room: &mut Room<R>) {
+    fn light(&mut self, bare: Bare, room: &mut Option<Room<R>>) {
         let (simd, shader, Blocks { table, waiting, rays, .. }) = (self.simd, self.shader, &mut *self.memory);
         let (canvas, owners, view) = (&mut *self.canvas, self.visibility.owners(), shader.pass.view);
-        let is_grey = bare.is_grey();
+        let (is_grey, tile) = (bare.is_grey(), self.tile);
         run_with(
             simd,
             #[inline(always)]
             move || {
+                let room = room.get_or_insert_with(
+                    #[inline(always)]
+                    || {
+                        rays.fill(
+                            simd,
+                            tile,
+                            #[inline(always)]
+                            |centres| view.ray(centres),
+                        );
+                        Room::new(simd.count_up())
+                    },
+                );
                 waiting.for_each_several::<S, R>(
                     simd,
                     owners,

@@ -82,7 +82,7 @@ pub fn for_each_batch<'a, R: Real>(
         }
         let Some((_, placed, manner)) = &current else { continue };
         triangles.load(shader, placed, batch.ids);
-        prefetch_normals(placed, batch.coming(), R::LANES);
+        prefetch_vertices(placed, batch.coming(), R::LANES);
         visit(stage.surface_of(placed.draw), *manner, &triangles, &batch);
     }
 }
@@ -102,19 +102,30 @@ pub fn each_its_own<'a, S: Widest<Real = R>, R: Vectors<S>>(
     Fragment::new(shader.pass.view, triangles, picker, [numbers; 2])
 }
 
-/// Asks for the normals of the first `count` of `ids`. Positions are still in the cache from the rasterizer.
-pub fn prefetch_normals(placed: &Placed, ids: &[u32], count: usize) {
-    let (normals, ids) = (&placed.pass.stage.mesh_of(placed.draw).0.normals, &ids[..count.min(ids.len())]);
-    if normals.is_empty() || !placed.is_large() {
+/// Asks for the vertices of the second `count` of the `coming` primitives, and for the corners of the fourth.
+#[inline(always)]
+pub fn prefetch_vertices(placed: &Placed, coming: &[u32], count: usize) {
+    if !placed.is_large() {
         return;
     }
-    let table = normals
-        .indices
-        .get(placed.draw.first as usize..)
-        .filter(|own| !own.is_empty())
-        .unwrap_or(placed.corners);
-    for corners in ids.iter().filter_map(|id| table.get(id.wrapping_sub(placed.draw.ids.start) as usize)) {
-        corners.iter().for_each(|&index| prefetch(&normals.values, index));
+    let (mesh, place) =
+        (placed.pass.stage.mesh_of(placed.draw).0, |id: &u32| id.wrapping_sub(placed.draw.ids.start));
+    let (positions, normals) = (&mesh.positions[..], &mesh.normals.values[..]);
+    let own_corners = mesh.normals.indices.get(placed.draw.first as usize..).unwrap_or_default();
+    let coming = coming.get(count..).unwrap_or_default();
+    for (k, id) in coming.iter().enumerate().take(count) {
+        let Some(corners) = placed.corners.get(place(id) as usize) else { return };
+        let later = place(coming.get(k + 2 * count).unwrap_or(id));
+        prefetch(placed.corners, later);
+        let mut of_normals = *corners;
+        if let Some(own) = own_corners.get(place(id) as usize) {
+            prefetch(own_corners, later);
+            of_normals = *own;
+        }
+        for (corner, normal) in corners.iter().zip(of_normals) {
+            prefetch(positions, *corner);
+            prefetch(normals, normal);
+        }
     }
 }
 

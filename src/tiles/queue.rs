@@ -21,7 +21,7 @@ pub struct Queue {
     waiting: Columns<2>,
     /// Where those of the next slice go while it is taken.
     later: Columns<2>,
-    runs: Columns<1>,
+    clusters: Columns<1>,
     singles: Columns<1>,
     slices_left: usize,
     pyramid: Pyramid,
@@ -43,10 +43,10 @@ impl Queue {
         });
     }
 
-    /// Fills `ids` with those of the next slice that the z-buffer does not hide. Returns whether there was one.
-    pub fn take(&mut self, visibility: &Visibility, ids: &mut Vec<u32>) -> bool {
+    /// The ids of the clusters, and of the single primitives, of the next slice that the z-buffer does not hide.
+    pub fn take(&mut self, visibility: &Visibility) -> Option<[&[u32]; 2]> {
         if self.waiting.count() == 0 {
-            return false;
+            return None;
         }
         if visibility.wins().len() >= self.looked_at + WORTH_A_LOOK {
             self.pyramid.update(visibility);
@@ -55,14 +55,8 @@ impl Queue {
         vectorized!(simd => {
             let limit = self.next_limit();
             self.split(simd, limit);
-            // Runs go first, so that each fills one vector.
-            ids.clear();
-            for &first in self.runs.columns()[0] {
-                ids.extend_from_slice(bytemuck::cast_slice(&*(simd.lane_numbers() + first)));
-            }
-            ids.extend_from_slice(bytemuck::cast_slice(self.singles.columns()[0]));
         });
-        true
+        Some([&self.clusters, &self.singles].map(|ids| bytemuck::cast_slice(ids.columns()[0])))
     }
 
     /// The least key of the next slice.
@@ -80,8 +74,8 @@ impl Queue {
     /// Takes out the entries whose keys reach `limit`, and drops all that are hidden.
     #[inline(always)]
     fn split<S: Simd>(&mut self, simd: S, limit: i32) {
-        let Self { waiting, later, runs, singles, .. } = self;
-        runs.clear();
+        let Self { waiting, later, clusters, singles, .. } = self;
+        clusters.clear();
         singles.clear();
         for first in (0..waiting.count()).step_by(LANES) {
             let (ids, keys) = (waiting.load(simd, 0, first), Key::<Wide<S>>(waiting.load(simd, 1, first)));
@@ -90,10 +84,10 @@ impl Queue {
                 shown &= !self.pyramid.hides(keys);
             }
             let now = shown & keys.0.simd_ge(limit);
-            if Mask::any(now & keys.is_run()) {
-                runs.append_where(now & keys.is_run(), [ids]);
+            if Mask::any(now & keys.is_cluster()) {
+                clusters.append_where(now & keys.is_cluster(), [ids]);
             }
-            singles.append_where(now & !keys.is_run(), [ids]);
+            singles.append_where(now & !keys.is_cluster(), [ids]);
             later.append_where(shown & !now, [ids, keys.0]);
         }
         waiting.clear();

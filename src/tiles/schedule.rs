@@ -122,7 +122,7 @@ impl<T: Pod> Window<'_, '_, T> {
 }
 
 /// Gives every cell of some rows the same value.
-fn fill<'a, T: Pod>(rows: impl Iterator<Item = &'a mut [T]>, value: T, is_streamed: bool) {
+pub fn fill<'a, T: Pod>(rows: impl Iterator<Item = &'a mut [T]>, value: T, is_streamed: bool) {
     match is_streamed {
         true => Streams::with(|streams| rows.for_each(|row| streams.fill(row, value))),
         false => vectorized!(_simd => for row in rows { row.fill(value) }),

@@ -7,11 +7,13 @@ use fearless_simd::prelude::*;
 use rayon::prelude::*;
 
 use super::canvas::Canvas;
+use super::schedule::fill;
 use crate::geometry::{Pass, Placed};
+use crate::math::hull;
 use crate::prepare::{Draw, Shape};
 use crate::raster::{Bitmap, Block, Ends};
 use crate::shade::Shader;
-use crate::simd::{LANES, Lanes, Streams, vectorized};
+use crate::simd::{LANES, Lanes, Streams, inlined, vectorized};
 
 /// A bitmap pays if there is a line for every so many pixels. It then takes at most 64 bytes a line.
 const PIXELS_A_LINE: usize = 256;
@@ -48,14 +50,22 @@ impl Wireframe {
 
         let (bitmaps, width) = (Vec::from_iter(self.bitmaps()), pass.view.size[0] as usize);
         let colors = [Canvas::plain_backdrop(shader), Canvas::plain_ink(shader)];
+        let drawn = bitmaps.iter().map(|bitmap| bitmap.strips()).fold(0..0, hull);
+        let [start, end] = [drawn.start, drawn.end].map(|strip| (strip * LANES).min(width));
         let bands = pixels.par_chunks_mut(LANES * width).enumerate();
-        let inked = bands.map(|(band, rows)| {
-            let mut strips = vec![Block::default(); width.div_ceil(LANES)];
+        let inked = bands.map_init(Vec::new, |strips, (band, rows)| {
+            strips.clear();
+            strips.resize(drawn.end, Block::default());
+            let margins = rows
+                .chunks_mut(width)
+                .flat_map(|row| row.get_disjoint_mut([0..start, end..width]).into_iter().flatten());
+            fill(margins, colors[0].to_le_bytes(), is_streamed);
             vectorized!(simd => {
                 for bitmap in &bitmaps {
-                    bitmap.add_to(simd, band * LANES, &mut strips);
+                    bitmap.add_to(simd, band * LANES, strips);
                 }
-                write(simd, &strips, rows.chunks_mut(width), colors, is_streamed)
+                let rows = rows.chunks_mut(width).map(|row| &mut row[start..end]);
+                write(simd, &strips[drawn.start..], rows, colors, is_streamed)
             })
         });
         inked.reduce(|| false, |a, b| a | b)
@@ -90,20 +100,28 @@ fn write<'a, S: Simd>(
     is_streamed: bool,
 ) -> bool {
     let (bits, mut inked) = (simd.int(1) << simd.lane_numbers(), 0);
+    let colors = inlined(
+        #[inline(always)]
+        |word: i32| -> [[u8; 4]; LANES] {
+            bytemuck::cast(*(bits & word).simd_eq(0).select(simd.int(paper), simd.int(ink)))
+        },
+    );
     Streams::with(
         #[inline(always)]
         |streams| {
-            for (y, row) in rows.enumerate() {
-                for (pixels, Block(words)) in row.chunks_mut(LANES).zip(strips) {
-                    let word = words[y % LANES];
-                    let colors: [[u8; 4]; LANES] =
-                        bytemuck::cast(*(bits & word).simd_eq(0).select(simd.int(paper), simd.int(ink)));
+            for (y, row) in (0..LANES).zip(rows) {
+                let (lines, rest) = row.as_chunks_mut::<LANES>();
+                if !rest.is_empty() {
+                    let word = strips[lines.len()].0[y];
+                    rest.copy_from_slice(&colors(word)[..rest.len()]);
                     inked |= word;
-                    match pixels.len() {
-                        LANES if is_streamed => streams.write(pixels.try_into().unwrap(), colors),
-                        LANES => pixels.copy_from_slice(&colors),
-                        count => pixels.copy_from_slice(&colors[..count]),
+                }
+                for (line, Block(words)) in lines.iter_mut().zip(strips) {
+                    match is_streamed {
+                        true => streams.write(line, colors(words[y])),
+                        false => *line = colors(words[y]),
                     }
+                    inked |= words[y];
                 }
             }
         },

@@ -8,10 +8,10 @@ use super::layers::Layers;
 use super::queue::Queue;
 use super::schedule::Window;
 use super::shading::{Target, shade};
-use crate::geometry::{Bins, List, Purpose};
+use crate::geometry::{Bins, List, Placed, Purpose};
 use crate::options::Mode;
 use crate::prepare::Opacity;
-use crate::raster::{Fragments, Ink, Scratch, Tile, Visibility};
+use crate::raster::{Fragments, Ids, Ink, Scratch, Tile, Visibility};
 use crate::shade::Shader;
 use crate::simd::vectorized;
 
@@ -113,9 +113,7 @@ impl Worker {
         self.is_simple = true;
         for list in [List::Fronts, List::Backs] {
             self.queue.fill(bins.at(tile.origin, list));
-            while self.queue.take(&self.visibility, &mut self.ids) {
-                self.draw(shader, tile);
-            }
+            while self.draw_slice(shader, tile).is_some() {}
         }
         self.ids.clear();
         bins.at(tile.origin, List::Ink)
@@ -125,14 +123,24 @@ impl Worker {
         true
     }
 
-    /// Enters `ids` in the z-buffer.
-    fn draw(&mut self, shader: &Shader, tile: Tile) {
-        let pass = shader.pass;
-        for (placed, ids) in by_draw(pass, &self.ids) {
+    /// Enters the queue's next slice in the z-buffer, if it has one.
+    fn draw_slice(&mut self, shader: &Shader, tile: Tile) -> Option<()> {
+        let (pass, [mut clusters, mut singles]) = (shader.pass, self.queue.take(&self.visibility)?);
+        while let Some(&first) = clusters.iter().take(1).chain(singles.first()).min() {
+            let placed = Placed::new(pass, pass.stage.draw_of(first));
+            let [clusters, singles] = [&mut clusters, &mut singles]
+                .map(|ids| ids.split_off(..placed.draw.leading(ids)).unwrap_or_default());
             let surface = pass.stage.surface_of(placed.draw);
             self.is_simple &= shader.manner(&placed).suits_blocks();
-            if surface.opacity == Opacity::Solid {
-                self.visibility.draw(&mut self.scratch, &placed, ids);
+            let (ids, is_solid) = (&mut self.ids, surface.opacity == Opacity::Solid);
+            ids.clear();
+            for &cluster in clusters.iter().filter(|&&cluster| !is_solid || placed.meshlet(cluster).is_none())
+            {
+                ids.extend(placed.triangles_of(cluster));
+            }
+            ids.extend_from_slice(singles);
+            if is_solid {
+                self.visibility.draw(&mut self.scratch, &placed, Ids { meshlets: clusters, singles: ids });
                 continue;
             }
             if surface.opacity == Opacity::Blended
@@ -149,5 +157,6 @@ impl Worker {
                 vectorized!(simd => cut_out(simd, shader, tile, &self.fragments, &mut self.visibility));
             }
         }
+        Some(())
     }
 }

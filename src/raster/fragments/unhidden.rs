@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::Fragments;
 use crate::geometry::Placed;
-use crate::raster::{Coverage, Scratch, Sink, Tilt, Visibility, scan};
+use crate::raster::{Coverage, Ids, Scratch, Sink, Tilt, Visibility, scan};
 use crate::simd::{LANES, Lanes, append_where};
 
 impl Fragments {
@@ -20,7 +20,7 @@ impl Fragments {
         scan(
             scratch,
             placed,
-            ids,
+            Ids { meshlets: &[], singles: ids },
             behind.tile,
             &mut Unhidden { fragments: self, behind, takes_ties, ids: [0; LANES] },
         );
