@@ -76,15 +76,15 @@ impl Bare<'_> {
         }
     }
 
-    /// Works out the colours of the room's first `count` vectors.
+    /// Works out the colours of the room's first `count` vectors; only their red, if it [`is_grey`](Bare::is_grey).
     #[inline(always)]
-    pub fn light<R: Real>(&self, room: &mut Room<R>, count: usize) {
+    pub fn light<R: Real>(&self, room: &mut Room<R>, count: usize, is_grey: bool) {
         room.normals[0].x.outlined(
             #[inline(always)]
             move || {
                 let count = count.min(SEVERAL);
                 self.gather_light(room, count);
-                self.color(room, count);
+                self.color(room, count, is_grey);
                 if self.shader.mirrors(self.surface) {
                     self.mirror(room, count);
                 }
@@ -127,7 +127,7 @@ impl Bare<'_> {
     }
 
     #[inline(always)]
-    fn color<R: Real>(&self, room: &mut Room<R>, count: usize) {
+    fn color<R: Real>(&self, room: &mut Room<R>, count: usize, is_grey: bool) {
         let Room { footprints, tints, incoming, colors, .. } = room;
         let color = inlined(
             #[inline(always)]
@@ -145,10 +145,20 @@ impl Bare<'_> {
                 #[inline(always)]
                 || map.texture.sample_several(footprint, &map.filtering, &mut colors[..count]),
             );
+            if is_grey {
+                for k in 0..count {
+                    colors[k].x = color(incoming[k], Some(colors[k])).x;
+                }
+                return;
+            }
             for k in 0..count {
                 let texel = colors[k];
                 let tint = if self.has_colors { texel.times(tints[k]) } else { texel };
                 colors[k] = color(incoming[k], Some(tint));
+            }
+        } else if is_grey {
+            for k in 0..count {
+                colors[k].x = color(incoming[k], None).x;
             }
         } else if self.has_colors {
             for k in 0..count {

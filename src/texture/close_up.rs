@@ -7,8 +7,6 @@ use fearless_simd::prelude::*;
 use glam::{Mat3, Vec2, Vec3};
 
 use super::Sky;
-use super::encoding::weighted_sum;
-use super::lookup::weights;
 use super::sky::cube_direction;
 use crate::math::{V3, v3};
 use crate::simd::{Int, LANES, Lanes, Real, SEVERAL, Wide, WideInt, inlined, three};
@@ -142,7 +140,6 @@ impl CloseUp {
             return None;
         }
         let bytes = ((across + across + down) * 0x0404_0404 + 0x0302_0100).to_bytes();
-        let weights = weights(right, [below.complement(), below]);
         let corner = inlined(
             #[inline(always)]
             |corner: usize| {
@@ -157,6 +154,6 @@ impl CloseUp {
                 v3(x, y, z)
             },
         );
-        Some(weighted_sum(corner, weights))
+        Some(corner(0).mix(corner(1), right).mix(corner(2).mix(corner(3), right), below))
     }
 }

@@ -69,6 +69,13 @@ impl Encoding {
     /// A texel's value, but for [`Encoding::scale`].
     #[inline(always)]
     pub fn decode<R: Real>(self, texel: R::Int) -> V3<R> {
+        let [first, second] = self.factors::<R>(texel);
+        first.times(second)
+    }
+
+    /// The two factors of that, whose product needs no rounding.
+    #[inline(always)]
+    fn factors<R: Real>(self, texel: R::Int) -> [V3<R>; 2] {
         let channels = inlined(
             #[inline(always)]
             |width: u32| {
@@ -80,11 +87,12 @@ impl Encoding {
                 )
             },
         );
+        let one = V3::grey(texel.to_real().splat(1.0));
         match self {
-            Self::Linear => channels(10),
-            Self::Root => channels(10).times(channels(10)),
-            Self::Bright => channels(9) * step::<R>(texel >> 27 & 31),
-            Self::Grey => V3::grey(texel.bits_to_real()),
+            Self::Linear => [channels(10), one],
+            Self::Root => [channels(10); 2],
+            Self::Bright => [channels(9), V3::grey(step::<R>(texel >> 27 & 31))],
+            Self::Grey => [V3::grey(texel.bits_to_real()), one],
         }
     }
 
@@ -101,27 +109,39 @@ impl Encoding {
         }
     }
 
+    /// The value within a square of texels, given the shares of its right column and of its lower row.
+    #[inline(always)]
+    pub fn bilinear<R: Real>(self, texels: [R::Int; 4], [right, below]: [R; 2]) -> V3<R> {
+        self.as_constant(
+            #[inline(always)]
+            |encoding| {
+                let row = inlined(
+                    #[inline(always)]
+                    |first: usize| {
+                        let (left, [a, b]) =
+                            (encoding.decode::<R>(texels[first]), encoding.factors(texels[first + 1]));
+                        left.plus_scaled((-left).plus_times(a, b), right)
+                    },
+                );
+                row(0).mix(row(2), below).tinted(encoding.scale())
+            },
+        )
+    }
+
     /// The weighted sum of four texels' values.
     #[inline(always)]
     pub fn blend<R: Real>(self, texels: [R::Int; 4], weights: [R; 4]) -> V3<R> {
         self.as_constant(
             #[inline(always)]
             |encoding| {
-                weighted_sum(
-                    #[inline(always)]
-                    |k| encoding.decode(texels[k]),
-                    weights,
-                )
-                .tinted(encoding.scale())
+                let mut sum = encoding.decode::<R>(texels[0]) * weights[0];
+                for k in 1..4 {
+                    sum = sum.plus_scaled(encoding.decode(texels[k]), weights[k]);
+                }
+                sum.tinted(encoding.scale())
             },
         )
     }
-}
-
-/// The sum of four values, each times its weight.
-#[inline(always)]
-pub(super) fn weighted_sum<R: Real>(value: impl Fn(usize) -> V3<R>, [a, b, c, d]: [R; 4]) -> V3<R> {
-    (value(0) * a).plus_scaled(value(1), b).plus_scaled(value(2), c).plus_scaled(value(3), d)
 }
 
 /// What one code of a `Bright` texel is worth.

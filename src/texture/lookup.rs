@@ -1,25 +1,18 @@
 //! The step that every filter is made of: a bilinear blend of the four texels around a point. Finding them and
 //! reading them are apart, so that a caller with many to read need not wait for memory at each.
 
-use arrayvec::ArrayVec;
-
 use super::Texture;
 use super::layout::{Layout, Level, PATCH_WIDTH};
 use crate::math::V3;
-use crate::simd::{Int, Real, SEVERAL};
-
-/// Room for two mip levels of [`Several`](crate::simd::Several) vectors.
-pub(super) type Lookups<R> = ArrayVec<Lookup<R>, { 2 * SEVERAL }>;
+use crate::simd::{Int, Real, Several};
 
 /// A square of four texels, and how much each counts.
 #[derive(Clone, Copy)]
 pub(super) struct Lookup<R: Real> {
     /// Of the top left one.
     index: R::Int,
-    /// The share of the right column.
-    right: R,
-    /// The weights of the upper and the lower row.
-    rows: [R; 2],
+    /// The shares of the right column and of the lower row.
+    shares: [R; 2],
 }
 
 impl<R: Real> Lookup<R> {
@@ -36,40 +29,22 @@ impl<R: Real> Lookup<R> {
         if let Some(face) = face {
             row = level.row_of(face, row);
         }
-        Self { index: level.index([column, row]), right, rows: [below.complement(), below] }
-    }
-
-    /// The same, as a share of a larger sum.
-    #[inline(always)]
-    pub fn times(self, share: R) -> Self {
-        Self { rows: [self.rows[0] * share, self.rows[1] * share], ..self }
+        Self { index: level.index([column, row]), shares: [right, below] }
     }
 
     /// Reads the texels and blends them.
     #[inline(always)]
     pub fn value(&self, layout: &Layout, texels: &[u32]) -> V3<R> {
-        layout.encoding.blend(self.index.gather_square(PATCH_WIDTH, texels), self.weights())
+        layout.encoding.bilinear(self.index.gather_square(PATCH_WIDTH, texels), self.shares)
     }
-
-    #[inline(always)]
-    fn weights(&self) -> [R; 4] {
-        weights(self.right, self.rows)
-    }
-}
-
-/// Those of a square's texels, row by row, from the share of its right column and the weights of its rows.
-#[inline(always)]
-pub(super) fn weights<R: Real>(right: R, [above, below]: [R; 2]) -> [R; 4] {
-    let left = right.complement();
-    [left * above, right * above, left * below, right * below]
 }
 
 impl Texture {
     /// Hands the index and [value](Lookup::value) of each lookup to `take`. All are read before any is blended, so
     /// the waits for memory overlap.
     #[inline(always)]
-    pub(super) fn read_all<R: Real>(&self, lookups: &Lookups<R>, mut take: impl FnMut(usize, V3<R>)) {
-        let mut squares = ArrayVec::<_, { 2 * SEVERAL }>::new();
+    pub(super) fn read_all<R: Real>(&self, lookups: &Several<Lookup<R>>, mut take: impl FnMut(usize, V3<R>)) {
+        let mut squares = Several::new();
         for lookup in lookups {
             squares.push(lookup.index.gather_square(PATCH_WIDTH, &self.texels));
         }
@@ -77,7 +52,7 @@ impl Texture {
             #[inline(always)]
             |encoding| {
                 for (index, (lookup, &square)) in lookups.iter().zip(&squares).enumerate() {
-                    take(index, encoding.blend(square, lookup.weights()));
+                    take(index, encoding.bilinear(square, lookup.shares));
                 }
             },
         );

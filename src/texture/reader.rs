@@ -1,18 +1,16 @@
 //! Reads a texture for several vectors at once, in short loops that the CPU can overlap.
 
-use arrayvec::ArrayVec;
-
-use super::lookup::{Lookup, Lookups};
+use super::lookup::Lookup;
 use super::{Filtering, Footprint, Texture};
 use crate::math::V3;
 use crate::scene::TexelFilter::Linear;
-use crate::simd::{Mask, Real, SEVERAL, Several};
+use crate::simd::{Mask, Real, Several};
 
 const TRILINEAR: Filtering =
     Filtering { magnify: Linear, minify: Linear, between_levels: Some(Linear), anisotropy: 1.0 };
 
 impl Texture {
-    /// Does what [`Texture::sample`] does for the footprint with the index of each of one to [`SEVERAL`] `values`.
+    /// Does what [`Texture::sample`] does for the footprint with the index of each of one to [`SEVERAL`](crate::simd::SEVERAL) `values`.
     #[inline(always)]
     pub fn sample_several<R: Real>(
         &self,
@@ -31,27 +29,29 @@ impl Texture {
             let footprint = footprint(index);
             places.push((self.wrapped(footprint.at), self.detail(&footprint, &TRILINEAR).level));
         }
-        let (mut lookups, mut sums) = (Lookups::new(), ArrayVec::<_, { 2 * SEVERAL }>::new());
-        for (index, (&(at, level), value)) in places.iter().zip(&mut *values).enumerate() {
-            *value = V3::grey(level.splat(0.0));
+        let (mut finer, mut coarser, mut shares) = (Several::new(), Several::new(), Several::new());
+        for (index, &(at, level)) in places.iter().enumerate() {
             if !level.above(0.0).any() {
-                lookups.push(Lookup::new(self.layout.level(level, 0), at, None, None));
-                sums.push(index);
+                finer.push(Lookup::new(self.layout.level(level, 0), at, None, None));
                 continue;
             }
-            self.for_both_levels(
-                level,
-                #[inline(always)]
-                |level, share| {
-                    lookups.push(Lookup::new(level, at, None, None).times(share));
-                    sums.push(index);
-                },
-            );
+            let ([first, second], share) = self.levels_around(level);
+            finer.push(Lookup::new(self.layout.each_level(first), at, None, None));
+            coarser.push(Lookup::new(self.layout.each_level(second), at, None, None));
+            shares.push((index, share));
         }
         self.read_all(
-            &lookups,
+            &finer,
             #[inline(always)]
-            |index, value| values[sums[index]] = values[sums[index]] + value,
+            |index, value| values[index] = value,
+        );
+        self.read_all(
+            &coarser,
+            #[inline(always)]
+            |k, value| {
+                let (index, share) = shares[k];
+                values[index] = values[index].mix(value, share);
+            },
         );
     }
 }

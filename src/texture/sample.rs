@@ -2,7 +2,6 @@
 //! Coordinates run from 0 to 1, across and down.
 
 use super::Texture;
-use super::layout::Level;
 use super::lookup::Lookup;
 use crate::math::V3;
 use crate::scene::{TexelFilter, Wrap};
@@ -72,15 +71,8 @@ impl Texture {
         }
         let mut sum = V3::grey(level.splat(0.0));
         while taps.above(tap).any() {
-            let (wrapped, weight) = (self.wrapped(at), share.only(taps.above(tap)));
-            self.for_both_levels(
-                level,
-                #[inline(always)]
-                |level, blend| {
-                    let lookup = Lookup::new(level, wrapped, None, nearest).times(weight * blend);
-                    sum = sum + lookup.value(&self.layout, &self.texels);
-                },
-            );
+            let value = self.trilinear(self.wrapped(at), None, nearest, level);
+            sum = sum.plus_scaled(value, share.only(taps.above(tap)));
             (at, tap) = ([du.times_plus(share, at[0]), dv.times_plus(share, at[1])], tap + 1.0);
         }
         sum
@@ -119,31 +111,33 @@ impl Texture {
         }
     }
 
-    /// Visits the two levels on either side of `level`, with the share of each.
+    /// The two levels on either side of `level`, and the share of the second.
     #[inline(always)]
-    pub(super) fn for_both_levels<R: Real>(&self, level: R, mut visit: impl FnMut(Level<R>, R)) {
+    pub(super) fn levels_around<R: Real>(&self, level: R) -> ([R::Int; 2], R) {
         let last = (self.layout.levels - 1) as f32;
         let level = level.at_least(0.0).at_most(last);
-        let (mut whole, blend) = (level.floor(), level - level.floor());
-        let mut share = blend.complement();
-        for _ in 0..1 + usize::from(blend.above(0.0).any()) {
-            visit(self.layout.each_level(whole.truncate()), share);
-            (whole, share) = ((whole + 1.0).at_most(last), blend);
-        }
+        let whole = level.floor();
+        ([whole.truncate(), (whole + 1.0).at_most(last).truncate()], level - whole)
     }
 
     /// Blends the two levels on either side of `level`.
     #[inline(always)]
-    pub(super) fn trilinear<R: Real>(&self, at: [R; 2], face: Option<R>, level: R) -> V3<R> {
-        let mut sum = V3::grey(level.splat(0.0));
-        self.for_both_levels(
-            level,
-            #[inline(always)]
-            |level, share| {
-                sum = sum + Lookup::new(level, at, face, None).times(share).value(&self.layout, &self.texels);
-            },
-        );
-        sum
+    pub(super) fn trilinear<R: Real>(
+        &self,
+        at: [R; 2],
+        face: Option<R>,
+        nearest: Option<R::Mask>,
+        level: R,
+    ) -> V3<R> {
+        let (levels, share) = self.levels_around(level);
+        let mut mean = V3::grey(level);
+        // As a loop, the lookup is compiled once.
+        for (k, &level) in levels.iter().enumerate().take(1 + usize::from(share.above(0.0).any())) {
+            let value = Lookup::new(self.layout.each_level(level), at, face, nearest)
+                .value(&self.layout, &self.texels);
+            mean = if k == 0 { value } else { mean.mix(value, share) };
+        }
+        mean
     }
 
     /// The value at a point, blurred over about two to the power of `level` texels.
@@ -151,7 +145,7 @@ impl Texture {
     pub fn blurred<R: Real>(&self, at: [R; 2], level: R) -> V3<R> {
         level.outlined(
             #[inline(always)]
-            || self.trilinear(at, None, level),
+            || self.trilinear(at, None, None, level),
         )
     }
 

@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::Mat3;
 use image::DynamicImage;
 
-use super::lookup::{Lookup, Lookups};
+use super::lookup::Lookup;
 use super::{Content, Texture};
 use crate::math::{V3, atan2, v3};
 use crate::scene::Wrap;
@@ -44,7 +44,7 @@ impl Sky {
     /// Replaces each of [`Several`] directions, once it is turned, by the light from there.
     #[inline(always)]
     pub fn sample_several<R: Real>(&self, turn: Mat3, directions: &mut Several<V3<R>>) {
-        let mut lookups = Lookups::new();
+        let mut lookups = Several::new();
         for direction in &mut *directions {
             *direction = self.place(direction.turned(&turn));
         }
@@ -83,7 +83,7 @@ impl Texture {
             #[inline(always)]
             || {
                 let (face, at) = cube_face(direction);
-                self.trilinear(at, Some(face), level)
+                self.trilinear(at, Some(face), None, level)
             },
         )
     }

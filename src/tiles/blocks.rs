@@ -150,7 +150,7 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S> {
                         if bare.has_map() {
                             table.footprints(simd, blocks, (view, rays), &mut room.footprints);
                         }
-                        bare.light(room, blocks.places.len());
+                        bare.light(room, blocks.places.len(), is_grey);
                         let colors = (blocks.places, &mut room.colors[..blocks.places.len()]);
                         put_colors(
                             shader,

@@ -164,7 +164,7 @@ impl<S: Widest<Real = R>, R: Vectors<S>> Job<'_, S, R> {
             #[inline(always)]
             |group, _| bare.note(room, (group.first - first) / R::LANES, &self.fragment(group)),
         );
-        bare.light(room, paints.len());
+        bare.light(room, paints.len(), false);
         for (index, paint) in paints.iter_mut().enumerate() {
             paint.color = room.colors[index].saturate();
         }

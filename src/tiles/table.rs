@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::waiting::SomeBlocks;
+use super::waiting::{SomeBlocks, Sort};
 use crate::math::{V3, v3};
 use crate::raster::Lattice;
 use crate::shade::{Planes, UvPlanes};
@@ -70,19 +70,32 @@ impl Table {
         normals: &mut [V3<R>],
     ) {
         let (table, places) = (&self.normals[..], normals.iter_mut().zip(blocks.places));
-        if blocks.are_shared {
-            for (normal, &place) in places {
-                let [x, y, z, _] = R::join_all(
-                    #[inline(always)]
-                    |part| {
-                        planes_at(simd, blocks.sources(place[part]), table, rays.at(simd, [place[part]; 2]))
-                    },
-                );
-                *normal = v3(x, y, z);
+        match blocks.sort {
+            Sort::Many => {
+                for (normal, &place) in places {
+                    let [x, y, z, _] = R::join_all(
+                        #[inline(always)]
+                        |part| {
+                            planes_at(
+                                simd,
+                                blocks.sources(place[part]),
+                                table,
+                                rays.at(simd, [place[part]; 2]),
+                            )
+                        },
+                    );
+                    *normal = v3(x, y, z);
+                }
             }
-        } else {
-            for (normal, &place) in places {
-                *normal = planes(of_whole_blocks(simd, table, blocks, place)).at(rays.at(simd, place));
+            Sort::Two => {
+                for (normal, &place) in places {
+                    *normal = planes(of_few::<_, _, 2>(simd, table, blocks, place)).at(rays.at(simd, place));
+                }
+            }
+            Sort::One => {
+                for (normal, &place) in places {
+                    *normal = planes(of_few::<_, _, 1>(simd, table, blocks, place)).at(rays.at(simd, place));
+                }
             }
         }
     }
@@ -97,18 +110,27 @@ impl Table {
         footprints: &mut [Footprint<R>],
     ) {
         let (table, places) = (&self.uvs[..], footprints.iter_mut().zip(blocks.places));
-        if blocks.are_shared {
-            for (footprint, &place) in places {
-                let terms = R::join_all(
-                    #[inline(always)]
-                    |part| gather_planes(simd, blocks.sources(place[part]), table),
-                );
-                *footprint = uv_planes(terms).footprint(view, rays.at(simd, place));
+        match blocks.sort {
+            Sort::Many => {
+                for (footprint, &place) in places {
+                    let terms = R::join_all(
+                        #[inline(always)]
+                        |part| gather_planes(simd, blocks.sources(place[part]), table),
+                    );
+                    *footprint = uv_planes(terms).footprint(view, rays.at(simd, place));
+                }
             }
-        } else {
-            for (footprint, &place) in places {
-                let uvs = uv_planes(of_whole_blocks(simd, table, blocks, place));
-                *footprint = uvs.footprint(view, rays.at(simd, place));
+            Sort::Two => {
+                for (footprint, &place) in places {
+                    let uvs = uv_planes(of_few::<_, _, 2>(simd, table, blocks, place));
+                    *footprint = uvs.footprint(view, rays.at(simd, place));
+                }
+            }
+            Sort::One => {
+                for (footprint, &place) in places {
+                    let uvs = uv_planes(of_few::<_, _, 1>(simd, table, blocks, place));
+                    *footprint = uvs.footprint(view, rays.at(simd, place));
+                }
             }
         }
     }
@@ -130,9 +152,9 @@ fn set<S: Simd, R: Vectors<S>>(table: &mut [FourPlanes], slots: &[u32], planes: 
     }
 }
 
-/// The planes of a place whose blocks have one source each.
+/// The planes of a place whose blocks have one or two `SOURCES` each.
 #[inline(always)]
-fn of_whole_blocks<S: Simd, R: Vectors<S>>(
+fn of_few<S: Simd, R: Vectors<S>, const SOURCES: usize>(
     simd: S,
     table: &[FourPlanes],
     blocks: SomeBlocks,
@@ -141,10 +163,12 @@ fn of_whole_blocks<S: Simd, R: Vectors<S>>(
     R::join_all(
         #[inline(always)]
         |part| {
-            let (terms, mut vectors) =
-                (&table[blocks.sources(place[part])[0] as usize], [simd.real(0.0); 12]);
-            for (vector, &term) in vectors.iter_mut().zip(terms.as_flattened()) {
-                *vector = simd.real(term);
+            let (slots, mut vectors) = (blocks.last_two(place[part]), [simd.real(0.0); 12]);
+            let is_latest = simd.ints(blocks.sources(place[part])).simd_eq(slots[0]);
+            let [latest, other] =
+                [slots[0], slots[SOURCES - 1]].map(|slot| table[slot as usize].as_flattened());
+            for (k, vector) in vectors.iter_mut().enumerate() {
+                *vector = is_latest.select(simd.real(latest[k]), simd.real(other[k]));
             }
             vectors
         },

@@ -1,4 +1,4 @@
-//! The pixels of one surface that wait to be lit, sorted into the blocks that one triangle has and those that it shares.
+//! The pixels of one surface that wait to be lit, sorted by how many triangles share their block.
 
 use std::ops::Range;
 
@@ -11,16 +11,26 @@ use crate::simd::{LANES, Lanes, Mask, Vectors, WideMask, set_bits};
 /// They are the pixels whose owner lies in a range of slots.
 pub struct Waiting {
     slots: Option<Range<i32>>,
-    /// For each block, the last of those to win in it, or zero.
+    /// For each block, the last of those to win in it, or zero; and the one before that.
     latest: [i32; BLOCKS],
+    earlier: [i32; BLOCKS],
     /// See [`SomeBlocks::sources`].
     sources: [Block<i32>; BLOCKS],
 }
 
 impl Default for Waiting {
     fn default() -> Self {
-        Self { slots: None, latest: [0; _], sources: [Block::default(); _] }
+        Self { slots: None, latest: [0; _], earlier: [0; _], sources: [Block::default(); _] }
     }
+}
+
+/// How many sources the pixels of a block have.
+#[derive(Clone, Copy)]
+pub enum Sort {
+    One,
+    /// The last two that won in it.
+    Two,
+    Many,
 }
 
 /// Some of the blocks, all of one sort.
@@ -28,8 +38,9 @@ impl Default for Waiting {
 pub struct SomeBlocks<'a> {
     /// See [`Places::for_each_several`].
     pub places: &'a [[u8; 2]],
-    /// Whether each has several sources.
-    pub are_shared: bool,
+    pub sort: Sort,
+    earlier: &'a [i32; BLOCKS],
+    latest: &'a [i32; BLOCKS],
     sources: &'a [Block<i32>; BLOCKS],
     owners: &'a [Block<i32>; BLOCKS],
 }
@@ -39,6 +50,12 @@ impl<'a> SomeBlocks<'a> {
     #[inline(always)]
     pub fn sources(self, block: u8) -> &'a [i32; LANES] {
         &self.sources[usize::from(block)].0
+    }
+
+    /// The last slot to win in a block, and the one before it.
+    #[inline(always)]
+    pub fn last_two(self, block: u8) -> [i32; 2] {
+        [self.latest[usize::from(block)], self.earlier[usize::from(block)]]
     }
 
     /// The pixels of a block that wait.
@@ -53,7 +70,9 @@ impl Waiting {
     #[inline(always)]
     pub fn add(&mut self, slots: Range<i32>, wins: &[Win]) {
         self.slots.get_or_insert(slots.clone()).end = slots.end;
-        wins.iter().for_each(|win| self.latest[usize::from(win.block)] = win.slot);
+        for &Win { slot, block } in wins {
+            self.earlier[usize::from(block)] = std::mem::replace(&mut self.latest[usize::from(block)], slot);
+        }
     }
 
     /// Visits all the blocks, after which none waits. Each sort has its turn, so a loop over them has no branch.
@@ -65,25 +84,29 @@ impl Waiting {
         mut visit: impl FnMut(SomeBlocks),
     ) {
         let Range { start, end } = self.slots.take().unwrap_or_default();
-        let (mut whole, mut shared) = (Places::default(), Places::default());
-        for (row, latest) in self.latest.as_chunks_mut::<LANES>().0.iter_mut().enumerate() {
+        let [mut one, mut two, mut many] = <[Places; 3]>::default();
+        for (row, latest) in self.latest.as_chunks::<LANES>().0.iter().enumerate() {
             for column in set_bits(simd.ints(latest).simd_gt(0).lanes()) {
                 let block = row * LANES + column;
                 let owners = simd.ints(&owners[block].0);
                 let waits = owners.simd_ge(start) & owners.simd_lt(end);
                 let sources = waits.select(owners, simd.int(latest[column]));
-                let is_shared = !sources.simd_eq(latest[column]).all_true();
+                let is_latest = sources.simd_eq(latest[column]);
+                let (has_one, has_two) =
+                    (is_latest.all_true(), (is_latest | sources.simd_eq(self.earlier[block])).all_true());
                 self.sources[block].0 = *sources;
-                whole.add_if(block, Mask::any(waits) & !is_shared);
-                shared.add_if(block, is_shared);
+                one.add_if(block, Mask::any(waits) & has_one);
+                two.add_if(block, has_two & !has_one);
+                many.add_if(block, !has_two);
             }
-            *latest = [0; LANES];
         }
-        for (blocks, are_shared) in [(&whole, false), (&shared, true)] {
+        let Self { latest, earlier, sources, .. } = &*self;
+        for (blocks, sort) in [(&one, Sort::One), (&two, Sort::Two), (&many, Sort::Many)] {
             blocks.for_each_several::<S, R>(
                 #[inline(always)]
-                |places| visit(SomeBlocks { places, are_shared, sources: &self.sources, owners }),
+                |places| visit(SomeBlocks { places, sort, earlier, latest, sources, owners }),
             );
         }
+        self.latest = [0; _];
     }
 }
