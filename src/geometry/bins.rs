@@ -61,7 +61,7 @@ impl Bins {
     /// Sorts all of a pass's primitives.
     pub fn fill(&mut self, pass: Pass) {
         let [columns, rows] = pass.view.size.map(|side| side.div_ceil(TILE) as usize);
-        let total = pass.stage.draws.last().map_or(0, |draw| draw.ids.end) as usize;
+        let total = pass.stage.id_count();
         let affordable = (MOST_TILES / (columns * rows)).min(TASKS_A_THREAD * rayon::current_num_threads());
         (self.in_use, self.columns) = ((total / PRIMITIVES_A_TASK).clamp(1, affordable), columns);
         self.tasks.resize_with(self.in_use.max(self.tasks.len()), Task::default);

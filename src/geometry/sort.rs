@@ -10,7 +10,9 @@ use super::{
     DepthPlane, Key, List, Placed, ScreenTriangle, TILE, clip_line, clip_triangle, edge_function, lifted,
 };
 use crate::prepare::{CHUNK, Chunk, Shape};
-use crate::simd::{Columns, LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, run_with, set_bits, three};
+use crate::simd::{
+    Columns, LANES, Lanes, Mask, Real, Wide, WideInt, WideMask, inlined, run_with, set_bits, three,
+};
 use crate::view::{SUBPIXELS, ScreenPoint};
 
 /// A cluster that is wider or taller than this many pixels would reach into too many tiles, so it is taken apart.
@@ -235,25 +237,29 @@ fn nearness_in(
     };
     let plane = (placed.draw.shape == Shape::Triangles).then(|| placed.depth_plane(piece));
     let reach = ((placed.radius + 1.0) * SUBPIXELS) as i64;
-    move |[left, top, right, bottom]| {
-        let centre = |is_rightmost: bool, is_lowest: bool| {
-            [if is_rightmost { right } else { left }, if is_lowest { bottom } else { top }]
-                .map(|pixel| i64::from(pixel) * 256 + 128)
-        };
-        let reaches = |(from, to): (ScreenPoint<f32>, ScreenPoint<f32>)| {
-            let slack = ((to.x - from.x).abs() + (to.y - from.y).abs()) as i64 * reach;
-            edge_function(from, to, centre(to.y < from.y, to.x > from.x)) + slack >= 0
-        };
-        // Rounding never changes an order, so no sample of the box comes out nearer than its nearest corner.
-        let at_corner = |plane: DepthPlane<f32>| {
-            let [across, down] = plane.slope.map(|slope| slope * (SUBPIXELS / 2.0));
-            plane.at(centre(across > 0.0, down > 0.0).map(|place| place as f32)) + (across.abs() + down.abs())
-        };
-        edges
-            .into_iter()
-            .all(reaches)
-            .then(|| plane.map_or(nearest, |plane| at_corner(plane).lesser(nearest)))
-    }
+    inlined(
+        #[inline(always)]
+        move |[left, top, right, bottom]: [i32; 4]| {
+            let centre = |is_rightmost: bool, is_lowest: bool| {
+                [if is_rightmost { right } else { left }, if is_lowest { bottom } else { top }]
+                    .map(|pixel| i64::from(pixel) * 256 + 128)
+            };
+            let reaches = |(from, to): (ScreenPoint<f32>, ScreenPoint<f32>)| {
+                let slack = ((to.x - from.x).abs() + (to.y - from.y).abs()) as i64 * reach;
+                edge_function(from, to, centre(to.y < from.y, to.x > from.x)) + slack >= 0
+            };
+            // Rounding never changes an order, so no sample of the box comes out nearer than its nearest corner.
+            let at_corner = |plane: DepthPlane<f32>| {
+                let [across, down] = plane.slope.map(|slope| slope * (SUBPIXELS / 2.0));
+                plane.at(centre(across > 0.0, down > 0.0).map(|place| place as f32))
+                    + (across.abs() + down.abs())
+            };
+            edges
+                .into_iter()
+                .all(reaches)
+                .then(|| plane.map_or(nearest, |plane| at_corner(plane).lesser(nearest)))
+        },
+    )
 }
 
 /// A triangle whose box is that of a stroke, with a pixel to spare for its soft edge, and room for rounding in depth.

@@ -213,6 +213,11 @@ pub(super) fn cluster(scene: &Scene, draws: &mut [Draw]) -> Vec<Chunk> {
 }
 
 impl Stage {
+    /// How many primitives there are.
+    pub fn id_count(&self) -> usize {
+        self.draws.last().map_or(0, |draw| draw.ids.end as usize)
+    }
+
     /// The index of the draw that a primitive belongs to.
     pub fn draw_of(&self, id: u32) -> usize {
         self.draws.partition_point(|draw| draw.ids.end <= id)

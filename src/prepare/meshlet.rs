@@ -84,3 +84,36 @@ impl Meshlet {
         self.triangles[0] as u32 >> 12
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::vectorized;
+
+    fn packed(triangles: &[[u32; 3]]) -> Option<Vec<Meshlet>> {
+        let positions = Vec::from_iter((0..3000).map(|vertex| Vec3::X * vertex as f32));
+        vectorized!(simd => Meshlet::pack(simd, &positions, triangles))
+    }
+
+    #[test]
+    fn meshlets_hold_each_triangle_in_order_with_its_own_vertices() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for count in (32..1000).step_by(37) {
+            let triangles = Vec::from_iter((0..count).map(|k| [(); 3].map(|()| k / 2 + random.u32(..5))));
+            let mut found = Vec::new();
+            for meshlet in packed(&triangles).unwrap() {
+                assert_eq!(meshlet.first() as usize, found.len());
+                let vertex =
+                    |word: i32, corner| meshlet.vertices[0][(word >> (4 * corner) & 15) as usize] as u32;
+                let words = meshlet.triangles.iter().take_while(|&&word| word >= 0);
+                found.extend(words.map(|&word| [0, 1, 2].map(|corner| vertex(word, corner))));
+            }
+            assert_eq!(found, triangles);
+        }
+    }
+
+    #[test]
+    fn triangles_that_share_no_vertex_get_none() {
+        assert!(packed(&Vec::from_iter((0..1000).map(|k| [3 * k, 3 * k + 1, 3 * k + 2]))).is_none());
+    }
+}

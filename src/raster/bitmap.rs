@@ -1,70 +1,24 @@
-//! Thin lines that nothing can hide need only a bit for each pixel. Most lines of a mesh are short, and there are few
-//! short lines, so each is stamped whole from a table.
+//! Thin lines that nothing can hide need only a bit for each pixel. Most lines of a fine mesh are short, and are
+//! stamped whole from a table.
+
+mod ends;
+mod stamps;
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
-use rayon::prelude::*;
+
+pub use ends::Ends;
+use stamps::{BLANK, REACH, STAMPS};
 
 use super::strokes::for_each_sixteen;
 use super::{Block, bresenham};
-use crate::geometry::{PixelLine, Placed};
+use crate::geometry::Placed;
 use crate::math::hull;
-use crate::simd::{Int, LANES, Lanes, Mask, Real, Wide, WideInt, append_where, set_bits, vectorized};
-use crate::view::{SUBPIXELS, ScreenPoint};
+use crate::simd::{LANES, Lanes, Mask, append_where, set_bits, vectorized};
 
-/// How far a stamped line may run to the left. It may run one more to the right, and as far down.
-const REACH: i32 = LANES as i32 - 1;
-/// Lines that keep to their row run to the right, so the first stamp is free to be empty.
-const BLANK: i32 = 0;
-const STAMP_COUNT: usize = 2 * LANES * LANES;
 /// How many lines are listed before they are stamped.
 const BATCH: usize = LANES * LANES;
-
-/// The bits of the rows of each short line, by how far it runs down, and how far it runs across plus [`REACH`].
-static STAMPS: LazyLock<[Block<i32>; STAMP_COUNT]> = LazyLock::new(|| {
-    let mut stamps = [Block::default(); STAMP_COUNT];
-    vectorized!(simd => for across in -REACH..=REACH + 1 {
-        let end = |x: i32, y: WideInt<_>| {
-            ScreenPoint { x: simd.real(x as f32 * SUBPIXELS), y: y.to_real() * SUBPIXELS, nearness: simd.real(1.0) }
-        };
-        let lines = PixelLine::new([end((-across).max(0), simd.int(0)), end(across.max(0), simd.lane_numbers())]);
-        bresenham::walk(&lines, LANES, [0, 0, REACH + 1, REACH], 0.0, #[inline(always)] |step| {
-            for down in set_bits(step.shown.lanes()).filter(|&down| down > 0 || across >= 0) {
-                stamps[down * 2 * LANES + (across + REACH) as usize].0[step.pixel[1][down] as usize] |= 1 << step.pixel[0][down];
-            }
-        });
-    });
-    stamps
-});
-
-/// The pixel of each vertex of a mesh, with its row in the upper half; negative where the vertex is out of view.
-pub struct Ends(Vec<[i32; LANES]>);
-
-impl Ends {
-    /// Projects each vertex once, though about six lines meet there.
-    pub fn new(placed: &Placed) -> Self {
-        const A_TASK: usize = 256;
-        let mut pixels = vec![[0; LANES]; placed.vertex_count().div_ceil(LANES)];
-        pixels.par_chunks_mut(A_TASK).enumerate().for_each(|(task, pixels)| {
-            vectorized!(simd => for (sixteen, pixels) in (task * A_TASK..).zip(pixels) {
-                *pixels = *Self::of(placed, simd.lane_numbers() + (sixteen * LANES) as i32);
-            })
-        });
-        Self(pixels)
-    }
-
-    #[inline(always)]
-    fn of<S: Simd>(placed: &Placed, vertices: WideInt<S>) -> WideInt<S> {
-        let (view, point) = (placed.pass.view, placed.view_point::<Wide<S>>(&vertices));
-        let screen = view.project(point);
-        let [x, y] = [screen.x.truncate() >> 8, screen.y.truncate() >> 8];
-        let is_inside = (x | y).simd_ge(0) & x.simd_lt(view.size[0] as i32) & y.simd_lt(view.size[1] as i32);
-        let is_seen = view.holds(point, screen) & is_inside & screen.nearness.above(view.far_nearness);
-        is_seen.select(x | y << 16, x.simd.int(-1))
-    }
-}
 
 /// A bit for each pixel of a picture, in upright strips of sixteen. Each row of a strip is a word, whose upper half
 /// hangs over the next strip. So a stamp goes to sixteen words that follow one another.
@@ -129,41 +83,40 @@ impl Bitmap {
         ids: Range<u32>,
         others: &mut [i32],
     ) -> usize {
-        let (mut words, mut stamps, mut count) =
-            ([Block([0; LANES]); LANES], [Block([BLANK; LANES]); LANES], 0);
-        let (mut pixels, all_ends) = ([[0; BATCH]; 2], ends.0.as_flattened());
         let lines = &placed.corners[(ids.start - placed.draw.ids.start) as usize..][..ids.len().min(BATCH)];
+        let ([mut starts, mut stops], pixels) = ([[0; BATCH]; 2], ends.pixels());
         for (k, &[from, to, _]) in lines.iter().enumerate() {
-            (pixels[0][k], pixels[1][k]) = (all_ends[from as usize], all_ends[to as usize]);
+            (starts[k], stops[k]) = (pixels[from as usize], pixels[to as usize]);
         }
-        let mut reach = [simd.int(i32::MAX), simd.int(0)];
-        for k in 0..lines.len().div_ceil(LANES) {
-            let (first, word, stamp) = (ids.start + (k * LANES) as u32, &mut words[k], &mut stamps[k]);
-            let (from, to) = (simd.ints(&pixels[0][k * LANES..]), simd.ints(&pixels[1][k * LANES..]));
-            let (upper, lower) = (from.min(to), from.max(to));
-            let way = lower - upper + REACH;
-            let (own, is_short) =
-                (simd.lane_numbers() + first as i32, (way & !0xf_001f | upper >> 31).simd_eq(0));
-            let in_use = own.simd_lt(ids.end as i32);
+
+        // For each line: its first word, and its stamp above a byte that says how far that is shifted.
+        let mut list = [[Block([0; LANES]); 2]; LANES];
+        let list = &mut list[..lines.len().div_ceil(LANES)];
+        let (mut leftmost, mut rightmost, mut count) = (simd.int(i32::MAX), simd.int(0), 0);
+        for (k, [word, stamp]) in list.iter_mut().enumerate() {
+            let (from, to) = (simd.ints(&starts[k * LANES..]), simd.ints(&stops[k * LANES..]));
+            let (upper, left) = (from.min(to), (from & 0xffff).min(to & 0xffff));
+            let own = simd.lane_numbers() + (ids.start as usize + k * LANES) as i32;
+            let ((number, is_short), in_use) =
+                (stamps::number(upper, from.max(to)), own.simd_lt(ids.end as i32));
             if Mask::any(in_use & !is_short) {
                 count += append_where(in_use & !is_short, own, &mut others[count..]);
             }
-            let left = (upper & 0xffff).min(lower & 0xffff);
-            reach = [
-                (in_use & is_short).select(reach[0].min(left), reach[0]),
-                is_short.select(reach[1].max(left), reach[1]),
-            ];
-            word.0 = *is_short.select((left >> 4) * self.stride as i32 + (upper >> 16), simd.int(0));
-            stamp.0 = *(in_use & is_short).select((way >> 11 | way & 31) << 8 | left & 15, simd.int(BLANK));
+            let is_stamped = in_use & is_short;
+            leftmost = is_stamped.select(leftmost.min(left), leftmost);
+            rightmost = is_stamped.select(rightmost.max(left), rightmost);
+            word.0 = *is_stamped.select((left >> 4) * self.stride as i32 + (upper >> 16), simd.int(0));
+            stamp.0 = *is_stamped.select(number << 8 | left & 15, simd.int(BLANK << 8));
         }
-        self.reach(reach[0].reduce_min(), reach[1].reduce_max() + REACH + 1);
-        let (table, all) = (&*STAMPS, &mut self.words[..]);
+        self.reach(leftmost.reduce_min(), rightmost.reduce_max() + REACH + 1);
+
         // Neighbours in the list overlap, and would wait for each other.
+        let (table, words) = (&*STAMPS, &mut self.words[..]);
         for lane in 0..LANES {
-            for (word, stamp) in words.iter().zip(&stamps) {
+            for [word, stamp] in &*list {
                 let (rows, stamp) =
-                    (&mut all[word.0[lane] as u32 as usize..][..LANES], stamp.0[lane] as usize);
-                let bits = simd.ints(&table[(stamp >> 8) % STAMP_COUNT].0) << (stamp as u32 & 31);
+                    (&mut words[word.0[lane] as u32 as usize..][..LANES], stamp.0[lane] as usize);
+                let bits = simd.ints(&table[(stamp >> 8) % stamps::COUNT].0) << (stamp as u32 & 15);
                 (simd.ints(rows) | bits).store_slice(rows);
             }
         }

@@ -255,7 +255,7 @@ impl<R: Real> Triangles<R> {
         ]
     }
 
-    /// Unit normals on the side that the camera sees.
+    /// Normals on the side that the camera sees, of length 1 to within a thousandth.
     #[inline(always)]
     fn corner_normals(&self, source: &Source<R>, normals: &Attribute<Vec3>, side: R) -> [V3<R>; 3] {
         let (placed, Varying { first, to_second, to_third }) = (source.placed, self.position);
@@ -311,7 +311,7 @@ impl<R: Real> Triangles<R> {
                     if shader.pass.view.perspective { position } else { V3::constant(zero, Vec3::NEG_Z) };
                 let incoming = shader.incoming(
                     surface,
-                    [normal, sight],
+                    [normal.normalize(), sight],
                     #[inline(always)]
                     || position,
                     shares,

@@ -58,7 +58,7 @@ impl CloseUp {
         true
     }
 
-    /// Finds the texels, and returns their face.
+    /// Finds the texels, and returns their face; none if they are too many, or on several faces.
     fn aim(&mut self, sky: &Sky, turn: Mat3, window: [i32; 4]) -> Option<f32> {
         let [left, top, right, bottom] = window.map(|pixel| pixel as f32 + 0.5);
         let corners = [[left, top], [right, top], [left, bottom], [right, bottom]];

@@ -81,7 +81,13 @@ fn hits<S: Widest<Real = R>, R: Vectors<S>>(
             let ([x, y], zero) = (group.centres, V3::grey(group.centres[0].splat(0.0)));
             let fragment = Fragment::new(shader.pass.view, triangles, group.picker, [x, y]);
             let normal = if normals {
-                fragment.normal(surface, Slot::Normal).turned(&shader.lighting.to_world)
+                // A true division gives exactly 1 along an axis.
+                let normal = fragment.normal(surface, Slot::Normal).turned(&shader.lighting.to_world);
+                let length = normal.dot(normal).sqrt().at_least(f32::MIN_POSITIVE);
+                normal.map(
+                    #[inline(always)]
+                    |part| part / length,
+                )
             } else {
                 zero
             };

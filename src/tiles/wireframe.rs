@@ -1,4 +1,4 @@
-//! A plain wireframe of many thin lines needs no z-buffer, and so no bins and no tiles. Each thread draws some of the
+//! A plain wireframe of many short, thin lines needs no z-buffer, and so no bins and no tiles. Each thread draws some of the
 //! lines into a [`Bitmap`] of its own, and the bitmaps together say which pixels are ink.
 
 use std::sync::{Mutex, PoisonError};
@@ -8,15 +8,18 @@ use rayon::prelude::*;
 
 use super::canvas::Canvas;
 use super::schedule::fill;
-use crate::geometry::{Pass, Placed};
+use crate::geometry::{Pass, Placed, ScreenTriangle};
 use crate::math::hull;
-use crate::prepare::{Draw, Shape};
+use crate::prepare::Shape;
 use crate::raster::{Bitmap, Block, Ends};
 use crate::shade::Shader;
 use crate::simd::{LANES, Lanes, Streams, inlined, vectorized};
+use crate::view::SUBPIXELS;
 
 /// A bitmap pays if there is a line for every so many pixels. It then takes at most 64 bytes a line.
 const PIXELS_A_LINE: usize = 256;
+/// Lines that are longer on average, in pixels, go quicker by tiles.
+const SHORT: f32 = 10.0;
 const LINES_A_TASK: usize = 4096;
 
 /// The memory that it takes.
@@ -29,16 +32,18 @@ impl Wireframe {
     /// Whether a picture is of this kind.
     pub fn suits(shader: &Shader) -> bool {
         let (pass, stage) = (shader.pass, shader.pass.stage);
-        let is_thin_line = |(index, draw): (usize, &Draw)| {
-            stage.is_ink(draw)
-                && matches!(draw.shape, Shape::Edges | Shape::Lines)
-                && Placed::new(pass, index).is_thin()
+        let has_thin_lines = |index: usize| {
+            let (placed, draw) = (Placed::new(pass, index), &stage.draws[index]);
+            stage.is_ink(draw) && pass.includes(draw) && matches!(draw.shape, Shape::Edges | Shape::Lines) && placed.is_thin()
+                // Vertices that no line has would be projected too.
+                && placed.vertex_count() <= 2 * draw.ids.len()
         };
         Canvas::takes_plain_ink(shader)
             && !shader.shows_sky()
             && shader.floor.is_none()
             && affordable_bitmaps(pass) > 0
-            && stage.draws.iter().enumerate().all(is_thin_line)
+            && (0..stage.draws.len()).all(has_thin_lines)
+            && mean_length(pass) <= SHORT
     }
 
     /// Draws such a picture into rows of RGBA bytes. Returns whether any of the model is in it.
@@ -56,9 +61,10 @@ impl Wireframe {
         let inked = bands.map_init(Vec::new, |strips, (band, rows)| {
             strips.clear();
             strips.resize(drawn.end, Block::default());
-            let margins = rows
-                .chunks_mut(width)
-                .flat_map(|row| row.get_disjoint_mut([0..start, end..width]).into_iter().flatten());
+            let margins = rows.chunks_mut(width).flat_map(|row| {
+                let (rest, right) = row.split_at_mut(end);
+                [&mut rest[..start], right]
+            });
             fill(margins, colors[0].to_le_bytes(), is_streamed);
             vectorized!(simd => {
                 for bitmap in &bitmaps {
@@ -86,8 +92,19 @@ impl Wireframe {
 }
 
 fn affordable_bitmaps(pass: Pass) -> usize {
-    let lines = pass.stage.draws.last().map_or(0, |draw| draw.ids.end) as usize;
-    lines * PIXELS_A_LINE / (pass.view.size[0] as usize * pass.view.size[1] as usize)
+    pass.stage.id_count() * PIXELS_A_LINE / (pass.view.size[0] as usize * pass.view.size[1] as usize)
+}
+
+/// How many pixels a line has, judged by a few.
+fn mean_length(pass: Pass) -> f32 {
+    const FEW: usize = 32;
+    let length = |k: usize| {
+        let id = (k * pass.stage.id_count() / FEW) as u32;
+        let placed = Placed::new(pass, pass.stage.draw_of(id));
+        let (ScreenTriangle { corners: [from, to, _], .. }, is_whole) = placed.project(placed.primitive(id));
+        if is_whole { (to.x - from.x).abs().max((to.y - from.y).abs()) / SUBPIXELS } else { f32::INFINITY }
+    };
+    (0..FEW).map(length).sum::<f32>() / FEW as f32
 }
 
 /// Gives the pixels of up to sixteen rows the colour that their bit chooses. Returns whether any is ink.

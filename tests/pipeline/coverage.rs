@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use rastrum::glam::Vec3;
-use rastrum::image::{Rgb, RgbImage};
+use rastrum::image::{DynamicImage, Rgb, RgbImage};
 use rastrum::scene::{Attribute, Material, Mesh};
 use rastrum::{Renderer, Scene};
 
@@ -129,11 +129,11 @@ proptest! {
         mode in prop::sample::select(vec!["flat", "gouraud", "phong"]),
         look in prop::sample::select(vec!["", "light=1,1,1", "point-light=1,2,3 reflect=0.3", "ortho env=models/sky"]),
         rings in 3..70_u32,
-        has_colors in prop::bool::weighted(0.3),
+        [has_colors, is_grey, has_grey_map] in [prop::bool::weighted(0.3); 3],
         samples in prop::sample::select(vec![1, 1, 4, 8]),
     ) {
         let mut random = fastrand::Rng::with_seed(seed);
-        let image = RgbImage::from_fn(40, 30, |_, _| Rgb([random.u8(..), random.u8(..), random.u8(..)]));
+        let image = RgbImage::from_fn(40, 30, |_, _| Rgb(if has_grey_map { [random.u8(..); 3] } else { [(); 3].map(|()| random.u8(..)) }));
         let mut whole = Scene::default();
         for kind in 0..4 {
             // Rough balls in one place, so that each shows through the others.
@@ -144,11 +144,53 @@ proptest! {
                 let colors = rough.positions.iter().map(|_| [random.f32(), random.f32(), random.f32(), 1.0]);
                 rough.colors = Attribute::per_vertex(colors.collect());
             }
-            let material = Material { specular: Vec3::splat(0.5), ..matt([random.f32(), 0.5, 1.0]) };
+            let color = if is_grey { 0.5 } else { random.f32() };
+            let material = Material { specular: Vec3::splat(0.5), ..matt([color, 0.5, if is_grey { 0.5 } else { 1.0 }]) };
             whole.append(if kind < 2 { scene([(rough, material)]) } else { textured(rough, material, image.clone()) });
         }
         let words = format!("size=101x70 mode={mode} samples={samples} {look}");
         prop_assert_eq!(differing(&draw(&whole, &words), &draw(&whole, &format!("{words} reference"))), 0);
+    }
+
+    #[test]
+    fn a_wireframe_of_many_short_lines_and_a_few_long_ones_equals_the_reference(
+        seed: u64,
+        sizes in [(20..200, 20..150), (20..200, 20..150)],
+        lens in prop::sample::select(vec!["fov=70", "fov=35", "fov=50 near=2.02 far=3", "ortho-height=1.5 background=#1238"]),
+    ) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (mut fine, mut long) = (ball(random.u32(30..60)), ball(2));
+        fine.positions.iter_mut().for_each(|position| *position *= 1.0 - 0.05 * random.f32());
+        long.positions.iter_mut().for_each(|position| *position *= 4.0 * random.f32());
+        let scene = scene([(fine, matt(Vec3::ONE)), (long, matt(Vec3::ONE))]);
+        // One renderer, since it keeps its bitmaps from frame to frame.
+        let mut renderer = Renderer::new(scene.clone(), &options("")).unwrap();
+        for (width, height) in sizes {
+            let words = format!("size={width}x{height} mode=wireframe samples=1 {lens} eye=0.3,0.2,3 target={},0,0", random.f32());
+            renderer.set_options(&options(&words)).unwrap();
+            prop_assert_eq!(differing(&renderer.render().image, &draw(&scene, &format!("{words} reference"))), 0);
+        }
+    }
+
+    #[test]
+    fn a_magnified_sky_equals_the_reference_in_every_direction(
+        seed: u64,
+        kind in prop::sample::select(vec!["cube", "sky.png", "sky.hdr"]),
+        fov in 3..60,
+        samples in prop::sample::select(vec![1, 1, 4]),
+    ) {
+        let (mut random, folder) = (fastrand::Rng::with_seed(seed), tempfile::tempdir().unwrap());
+        let mut noise = |width, height| RgbImage::from_fn(width, height, |_, _| Rgb([random.u8(..), random.u8(..), random.u8(..)]));
+        let sky = if kind == "cube" { folder.path().into() } else { folder.path().join(kind) };
+        match kind {
+            "cube" => ["posx", "negx", "posy", "negy", "posz", "negz"].iter().try_for_each(|face| noise(48, 48).save(sky.join(format!("{face}.png")))),
+            "sky.png" => noise(200, 100).save(&sky),
+            _ => DynamicImage::from(noise(200, 100)).to_rgb32f().save(&sky),
+        }.unwrap();
+        let [x, y, z] = [(); 3].map(|()| 40.0 * random.f32() - 20.0);
+        let words = format!("size=200x131 mode=phong samples={samples} fov={fov} eye={x},{y},{z} target=0,0,0 env={}", sky.display());
+        let scene = scene([(ball(3), matt(Vec3::ONE))]);
+        prop_assert_eq!(differing(&draw(&scene, &words), &draw(&scene, &format!("{words} reference"))), 0);
     }
 
     #[test]
@@ -199,6 +241,32 @@ fn a_picture_that_is_written_past_the_cache_equals_the_reference() {
     let words = "size=1101x1001 mode=flat samples=1 eye=0,0,12 target=0,0,0 background=#123456";
     let scene = scene([(ball(6), matt(Vec3::ONE))]);
     assert_eq!(differing(&draw(&scene, words), &draw(&scene, &format!("{words} reference"))), 0);
+}
+
+#[test]
+fn a_wireframe_that_is_written_past_the_cache_equals_the_reference() {
+    let scene = scene([(ball(60), matt(Vec3::ONE))]);
+    for width in [1101, 1104] {
+        let words =
+            format!("size={width}x1001 mode=wireframe samples=1 eye=0,0,12 target=0,0,0 background=#123456");
+        assert_eq!(differing(&draw(&scene, &words), &draw(&scene, &format!("{words} reference"))), 0);
+    }
+}
+
+#[test]
+fn a_large_mesh_that_is_only_partly_in_order_equals_the_reference() {
+    // Its first chunk of triangles is too mixed up for meshlets, and its second is not.
+    let mut mesh = ball(160);
+    fastrand::Rng::with_seed(1).shuffle(&mut mesh.triangles[..20_000]);
+    let scene = scene([(mesh, matt(Vec3::ONE))]);
+    for look in ["samples=1", "samples=4", "samples=1 eye=0,-0.1,1.05 target=0,-1,0 fov=120 near=0.1"] {
+        let words = format!("size=170x150 mode=phong {look}");
+        assert_eq!(
+            differing(&draw(&scene, &words), &draw(&scene, &format!("{words} reference"))),
+            0,
+            "{words}"
+        );
+    }
 }
 
 #[test]

@@ -45,6 +45,17 @@ fn a_texel_for_each_pixel_comes_out_unchanged_with_every_filter() {
 const RED_AND_GREEN: [Rgb<u8>; 2] = [Rgb([255, 0, 0]), Rgb([0, 255, 0])];
 
 /// How many pixels are red, and how many green.
+#[test]
+fn a_grey_texture_keeps_every_byte_and_one_coloured_texel_keeps_its_hue() {
+    for last in [[255; 3], [255, 255, 0]] {
+        let mut image = RgbImage::from_fn(16, 16, |x, y| Rgb([(16 * y + x) as u8; 3]));
+        image[(15, 15)] = Rgb(last);
+        let scene = textured(wall(), matt(Vec3::ONE), image.clone());
+        let picture = draw(&scene, "size=16 mode=unlit ortho-height=2 eye=0,0,5 target=0,0,0");
+        assert!(picture.pixels().zip(image.pixels()).all(|(pixel, texel)| pixel.0[..3] == texel.0));
+    }
+}
+
 fn reds_and_greens(picture: &RgbaImage) -> [usize; 2] {
     [0, 1].map(|k| picture.pixels().filter(|pixel| pixel[3] > 0 && pixel[k] > pixel[1 - k]).count())
 }
