@@ -1,7 +1,8 @@
 //! Which samples a triangle covers.
 //!
 //! Sixteen triangles are set up at once. Each is then tested against sixteen blocks at once, and in the blocks
-//! that it may touch, against sixteen pixels at once. Tiny ones stay side by side, and are tested a pixel at a time.
+//! that it may touch, against sixteen pixels at once. Where most are tiny, those stay side by side, and are tested a
+//! pixel at a time.
 
 mod blocks;
 mod specks;
@@ -131,7 +132,7 @@ struct Visits<'a, S: Simd> {
     plane: DepthPlane<Wide<S>>,
     /// The left, top, right and bottom pixel of the tile in which each triangle may cover a sample.
     boxes: [WideInt<S>; 4],
-    /// Those whose box has at most 2x2 pixels, until they are drawn.
+    /// Those that are to be drawn as specks, until they are.
     tiny: WideMask<S>,
     /// How many blocks are listed.
     count: usize,

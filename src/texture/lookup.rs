@@ -20,11 +20,13 @@ impl<R: Real> Lookup<R> {
     #[inline(always)]
     pub fn new(level: Level<R>, [u, v]: [R; 2], face: Option<R>, nearest: Option<R::Mask>) -> Self {
         let [x, y] = level.texel_at([u.saturate(), v.saturate()]);
-        let (column, mut row) = (x.floor(), y.floor());
+        let (mut column, mut row) = (x.floor(), y.floor());
         let (mut right, mut below) = (x - column, y - row);
         if let Some(nearest) = nearest {
-            right = R::select(nearest, (right + 0.5).floor(), right);
-            below = R::select(nearest, (below + 0.5).floor(), below);
+            // The square moves, since a share of 1 would lose a dark texel's digits beside a bright one.
+            (column, row) =
+                (column + (right + 0.5).floor().only(nearest), row + (below + 0.5).floor().only(nearest));
+            (right, below) = (right.only(!nearest), below.only(!nearest));
         }
         if let Some(face) = face {
             row = level.row_of(face, row);

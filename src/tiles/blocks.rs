@@ -1,5 +1,5 @@
 //! Shades a one-sample tile of simple surfaces block by block, straight from the z-buffer. Each primitive that has won
-//! a pixel goes into a [`Table`], and each pixel looks its own up. So a block costs the same however many share it.
+//! a pixel goes into a [`Table`], and each pixel looks its own up. So many cost little more than one.
 
 use fearless_simd::prelude::*;
 

@@ -1,4 +1,5 @@
-//! Runs a pass over the picture, tile by tile on all cores: rasterize, shade, resolve.
+//! Runs a pass over the picture, tile by tile on all cores: rasterize, shade, resolve. Only a fine
+//! [wireframe](Wireframe) goes another way.
 
 mod blocks;
 mod canvas;
@@ -30,7 +31,7 @@ use worker::Worker;
 /// A picture of more bytes would not stay in the cores' own caches.
 const CACHED_BYTES: usize = 4 << 20;
 
-/// The memory that passes work in. Once it has drawn a picture, the next of that kind allocates none.
+/// The memory that passes work in. It is kept from one picture to the next.
 #[derive(Default)]
 pub struct Tiles {
     bins: Bins,

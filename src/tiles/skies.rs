@@ -1,6 +1,7 @@
 //! The light of the sky behind some of a tile's blocks.
 
 use super::places::Places;
+use crate::geometry::TILE;
 use crate::math::{V3, v3};
 use crate::raster::{Lattice, Tile};
 use crate::shade::Shader;
@@ -42,7 +43,10 @@ impl Skies {
                         #[inline(always)]
                         |centres| centres,
                     );
-                    self.close_up.fill(simd, sky, turn, tile.window()).then_some(sky)
+                    // Blocks may hang over the picture's edge.
+                    self.close_up
+                        .fill(simd, sky, turn, Tile { size: [TILE; 2], ..tile }.window())
+                        .then_some(sky)
                 },
             );
         }

@@ -1,6 +1,7 @@
 //! A plain wireframe of many short, thin lines needs no z-buffer, and so no bins and no tiles. Each thread draws some of the
 //! lines into a [`Bitmap`] of its own, and the bitmaps together say which pixels are ink.
 
+use std::f64::consts::GOLDEN_RATIO;
 use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::prelude::*;
@@ -16,7 +17,7 @@ use crate::shade::Shader;
 use crate::simd::{LANES, Lanes, Streams, inlined, vectorized};
 use crate::view::SUBPIXELS;
 
-/// A bitmap pays if there is a line for every so many pixels. It then takes at most 64 bytes a line.
+/// A bitmap pays if there is a line for every so many pixels. It then takes about 64 bytes a line, or less.
 const PIXELS_A_LINE: usize = 256;
 /// Lines that are longer on average, in pixels, go quicker by tiles.
 const SHORT: f32 = 10.0;
@@ -42,8 +43,9 @@ impl Wireframe {
             && !shader.shows_sky()
             && shader.floor.is_none()
             && affordable_bitmaps(pass) > 0
-            && (0..stage.draws.len()).all(has_thin_lines)
+            && has_thin_lines(0)
             && mean_length(pass) <= SHORT
+            && (1..stage.draws.len()).all(has_thin_lines)
     }
 
     /// Draws such a picture into rows of RGBA bytes. Returns whether any of the model is in it.
@@ -99,7 +101,8 @@ fn affordable_bitmaps(pass: Pass) -> usize {
 fn mean_length(pass: Pass) -> f32 {
     const FEW: usize = 32;
     let length = |k: usize| {
-        let id = (k * pass.stage.id_count() / FEW) as u32;
+        // Even steps could meet the same line of each instance.
+        let id = ((k as f64 * GOLDEN_RATIO).fract() * pass.stage.id_count() as f64) as u32;
         let placed = Placed::new(pass, pass.stage.draw_of(id));
         let (ScreenTriangle { corners: [from, to, _], .. }, is_whole) = placed.project(placed.primitive(id));
         if is_whole { (to.x - from.x).abs().max((to.y - from.y).abs()) / SUBPIXELS } else { f32::INFINITY }

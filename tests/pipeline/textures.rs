@@ -1,7 +1,7 @@
 //! Where textures land, and how they are filtered.
 
 use rastrum::glam::{Vec2, Vec3};
-use rastrum::image::{Rgb, RgbImage, Rgba, RgbaImage};
+use rastrum::image::{Rgb, Rgb32FImage, RgbImage, Rgba, RgbaImage};
 use rastrum::scene::{Alpha, Attribute, Material, Mesh};
 
 use crate::scenes::*;
@@ -44,7 +44,6 @@ fn a_texel_for_each_pixel_comes_out_unchanged_with_every_filter() {
 
 const RED_AND_GREEN: [Rgb<u8>; 2] = [Rgb([255, 0, 0]), Rgb([0, 255, 0])];
 
-/// How many pixels are red, and how many green.
 #[test]
 fn a_grey_texture_keeps_every_byte_and_one_coloured_texel_keeps_its_hue() {
     for last in [[255; 3], [255, 255, 0]] {
@@ -56,6 +55,19 @@ fn a_grey_texture_keeps_every_byte_and_one_coloured_texel_keeps_its_hue() {
     }
 }
 
+#[test]
+fn the_nearest_texel_is_exact_beside_a_far_brighter_one() {
+    let image = Rgb32FImage::from_fn(2, 2, |x, y| Rgb([if (x, y) == (1, 1) { 0.002 } else { 60_000.0 }; 3]));
+    let picture = draw(
+        &textured(wall(), matt(Vec3::ONE), image),
+        "size=16 ortho-height=2 view=front mode=unlit filter=nearest",
+    );
+    for pixel in [[8, 8], [15, 8], [8, 15], [15, 15]] {
+        assert_light(&picture, pixel, Vec3::splat(0.002), 0.6);
+    }
+}
+
+/// How many pixels are red, and how many green.
 fn reds_and_greens(picture: &RgbaImage) -> [usize; 2] {
     [0, 1].map(|k| picture.pixels().filter(|pixel| pixel[3] > 0 && pixel[k] > pixel[1 - k]).count())
 }

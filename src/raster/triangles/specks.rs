@@ -1,4 +1,4 @@
-//! Triangles whose box has at most 2x2 pixels would leave most lanes of a block idle, so they stay side by side.
+//! Triangles whose box has at most 2x2 pixels would leave most lanes of a block idle, so many can stay side by side.
 
 use fearless_simd::prelude::*;
 
