@@ -15,7 +15,7 @@ use super::strokes::for_each_sixteen;
 use super::{Block, bresenham};
 use crate::geometry::Placed;
 use crate::math::hull;
-use crate::simd::{LANES, Lanes, Mask, append_where, set_bits, vectorized};
+use crate::simd::{LANES, Lanes, Mask, WideInt, append_where, set_bits, vectorized};
 
 /// How many lines are listed before they are stamped.
 const BATCH: usize = LANES * LANES;
@@ -27,33 +27,37 @@ pub struct Bitmap {
     words: Vec<i32>,
     /// How many of them a strip has.
     stride: usize,
-    /// The strips outside which all are zero.
-    strips: Range<usize>,
+    /// The strips and the rows that lines may have been drawn in.
+    drawn: [Range<usize>; 2],
+    /// Those that hold forgotten lines. The thread that draws next wipes them, and so has them in its cache.
+    stale: [Range<usize>; 2],
 }
 
 impl Bitmap {
     /// Forgets all lines.
     pub fn clear(&mut self) {
-        let Range { start, end } = std::mem::take(&mut self.strips);
-        self.words[start * self.stride..end * self.stride].fill(0);
+        if !self.drawn[0].is_empty() {
+            self.stale = std::mem::take(&mut self.drawn);
+        }
     }
 
-    /// The strips that may have a bit set.
-    pub fn strips(&self) -> Range<usize> {
-        self.strips.clone()
-    }
-
-    /// Notes that the columns from `left` to `right` may be drawn in, if there are any.
-    fn reach(&mut self, left: i32, right: i32) {
-        if left <= right {
-            let strips =
-                left as usize / LANES..(right as usize / LANES + 1).min(self.words.len() / self.stride);
-            self.strips = hull(self.strips(), strips);
+    /// Notes that lines may be drawn between the least left and top and the greatest right and bottom pixel of some boxes.
+    #[inline(always)]
+    fn reach<S: Simd>(&mut self, [left, top, right, bottom]: [WideInt<S>; 4]) {
+        let within = |low: i32, high: i32, count: usize| {
+            low.max(0) as usize..count.min(high.saturating_add(1).max(0) as usize)
+        };
+        let strips = within(left.reduce_min() >> 4, right.reduce_max() >> 4, self.words.len() / self.stride);
+        let rows = within(top.reduce_min(), bottom.reduce_max(), self.stride);
+        if !strips.is_empty() && !rows.is_empty() {
+            self.drawn = [hull(self.drawn[0].clone(), strips), hull(self.drawn[1].clone(), rows)];
         }
     }
 
     /// Draws some lines of a draw, whose ids start at `first`.
     pub fn draw(&mut self, placed: &Placed, ends: &Ends, first: u32, count: usize) {
+        let [strips, rows] = std::mem::take(&mut self.stale);
+        strips.for_each(|strip| self.words[strip * self.stride..][rows.clone()].fill(0));
         let [width, height] = placed.pass.view.size.map(|side| side as usize);
         // The spare rows take what is stamped below the picture, and the odd count spreads strips over the cache.
         self.stride = ((height.div_ceil(LANES) + 1) | 1) * LANES;
@@ -92,7 +96,7 @@ impl Bitmap {
         // For each line: its first word, and its stamp above a byte that says how far that is shifted.
         let mut list = [[Block([0; LANES]); 2]; LANES];
         let list = &mut list[..lines.len().div_ceil(LANES)];
-        let (mut leftmost, mut rightmost, mut count) = (simd.int(i32::MAX), simd.int(0), 0);
+        let (mut least, mut most, mut count) = ([simd.int(i32::MAX); 2], [simd.int(0); 2], 0);
         for (k, [word, stamp]) in list.iter_mut().enumerate() {
             let (from, to) = (simd.ints(&starts[k * LANES..]), simd.ints(&stops[k * LANES..]));
             let (upper, left) = (from.min(to), (from & 0xffff).min(to & 0xffff));
@@ -103,12 +107,14 @@ impl Bitmap {
                 count += append_where(in_use & !is_short, own, &mut others[count..]);
             }
             let is_stamped = in_use & is_short;
-            leftmost = is_stamped.select(leftmost.min(left), leftmost);
-            rightmost = is_stamped.select(rightmost.max(left), rightmost);
+            for (axis, place) in [left, upper >> 16].into_iter().enumerate() {
+                least[axis] = is_stamped.select(least[axis].min(place), least[axis]);
+                most[axis] = is_stamped.select(most[axis].max(place), most[axis]);
+            }
             word.0 = *is_stamped.select((left >> 4) * self.stride as i32 + (upper >> 16), simd.int(0));
             stamp.0 = *is_stamped.select(number << 8 | left & 15, simd.int(BLANK << 8));
         }
-        self.reach(leftmost.reduce_min(), rightmost.reduce_max() + REACH + 1);
+        self.reach([least[0], least[1], most[0] + REACH + 1, most[1] + REACH]);
 
         // Neighbours in the list overlap, and would wait for each other.
         let (table, words) = (&*STAMPS, &mut self.words[..]);
@@ -134,8 +140,7 @@ impl Bitmap {
             ids,
             #[inline(always)]
             |ids, lines| {
-                let [left, _, right, _] = lines.pixel_bounds();
-                self.reach(left.reduce_min().clamp(0, picture[2]), right.reduce_max());
+                self.reach(lines.pixel_bounds());
                 bresenham::walk(
                     &lines.pixel_line(),
                     ids.len(),
@@ -157,8 +162,11 @@ impl Bitmap {
     /// Adds its bits, for the sixteen rows from `top` on, to the lower halves of each strip's words.
     #[inline(always)]
     pub fn add_to<S: Simd>(&self, simd: S, top: usize, strips: &mut [Block<i32>]) {
-        let mut overhang = simd.int(0);
-        for strip in self.strips() {
+        let ([drawn, rows], mut overhang) = (self.drawn.clone(), simd.int(0));
+        if top >= rows.end || top + LANES <= rows.start {
+            return;
+        }
+        for strip in drawn {
             let (Block(sum), own) = (&mut strips[strip], simd.ints(&self.words[strip * self.stride + top..]));
             *sum = *((simd.ints(sum) | own | overhang) & 0xffff);
             overhang = own >> 16;

@@ -103,7 +103,7 @@ impl CloseUp {
                 [direction.x.times_plus(scale, 0.5), (-direction.y).times_plus(scale, 0.5)]
             } else {
                 let V3 { x, y, .. } = sky.place(direction);
-                [x, y]
+                [x.saturate(), y.saturate()]
             };
             places.push(layout.level(x, 0).texel_at(at));
         }

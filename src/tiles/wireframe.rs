@@ -10,7 +10,6 @@ use rayon::prelude::*;
 use super::canvas::Canvas;
 use super::schedule::fill;
 use crate::geometry::{Pass, Placed, ScreenTriangle};
-use crate::math::hull;
 use crate::prepare::Shape;
 use crate::raster::{Bitmap, Block, Ends};
 use crate::shade::Shader;
@@ -21,7 +20,7 @@ use crate::view::SUBPIXELS;
 const PIXELS_A_LINE: usize = 256;
 /// Lines that are longer on average, in pixels, go quicker by tiles.
 const SHORT: f32 = 10.0;
-const LINES_A_TASK: usize = 4096;
+const LINES_A_TASK: usize = 2048;
 
 /// The memory that it takes.
 #[derive(Default)]
@@ -53,27 +52,30 @@ impl Wireframe {
         let pass = shader.pass;
         self.bitmaps.resize_with(affordable_bitmaps(pass).min(rayon::current_num_threads()), Mutex::default);
         self.bitmaps().for_each(Bitmap::clear);
+        let (colors, width) =
+            ([Canvas::plain_backdrop(shader), Canvas::plain_ink(shader)], pass.view.size[0] as usize);
         (0..pass.stage.draws.len()).into_par_iter().for_each(|index| self.draw(&Placed::new(pass, index)));
 
-        let (bitmaps, width) = (Vec::from_iter(self.bitmaps()), pass.view.size[0] as usize);
-        let colors = [Canvas::plain_backdrop(shader), Canvas::plain_ink(shader)];
-        let drawn = bitmaps.iter().map(|bitmap| bitmap.strips()).fold(0..0, hull);
-        let [start, end] = [drawn.start, drawn.end].map(|strip| (strip * LANES).min(width));
-        let bands = pixels.par_chunks_mut(LANES * width).enumerate();
+        let bitmaps = Vec::from_iter(self.bitmaps());
+        let bands = pixels.par_chunks_mut(LANES * width).enumerate().with_max_len(2);
         let inked = bands.map_init(Vec::new, |strips, (band, rows)| {
             strips.clear();
-            strips.resize(drawn.end, Block::default());
-            let margins = rows.chunks_mut(width).flat_map(|row| {
-                let (rest, right) = row.split_at_mut(end);
-                [&mut rest[..start], right]
-            });
-            fill(margins, colors[0].to_le_bytes(), is_streamed);
+            strips.resize(width.div_ceil(LANES), Block::default());
             vectorized!(simd => {
                 for bitmap in &bitmaps {
                     bitmap.add_to(simd, band * LANES, strips);
                 }
-                let rows = rows.chunks_mut(width).map(|row| &mut row[start..end]);
-                write(simd, &strips[drawn.start..], rows, colors, is_streamed)
+                let has_ink = |Block(words): &Block<i32>| *words != [0; LANES];
+                let first = strips.iter().position(has_ink).unwrap_or(0);
+                let end = strips.iter().rposition(has_ink).map_or(0, |last| width.min(LANES * (last + 1)));
+                let margins = rows.chunks_mut(width).flat_map(|row| {
+                    let (rest, right) = row.split_at_mut(end);
+                    [&mut rest[..first * LANES], right]
+                });
+                fill(margins, colors[0].to_le_bytes(), is_streamed);
+                let rows = rows.chunks_mut(width).map(|row| &mut row[first * LANES..end]);
+                write(simd, &strips[first..], rows, colors, is_streamed);
+                end > 0
             })
         });
         inked.reduce(|| false, |a, b| a | b)
@@ -110,7 +112,7 @@ fn mean_length(pass: Pass) -> f32 {
     (0..FEW).map(length).sum::<f32>() / FEW as f32
 }
 
-/// Gives the pixels of up to sixteen rows the colour that their bit chooses. Returns whether any is ink.
+/// Gives the pixels of up to sixteen rows the colour that their bit chooses.
 #[inline(always)]
 fn write<'a, S: Simd>(
     simd: S,
@@ -118,8 +120,8 @@ fn write<'a, S: Simd>(
     rows: impl Iterator<Item = &'a mut [[u8; 4]]>,
     [paper, ink]: [i32; 2],
     is_streamed: bool,
-) -> bool {
-    let (bits, mut inked) = (simd.int(1) << simd.lane_numbers(), 0);
+) {
+    let bits = simd.int(1) << simd.lane_numbers();
     let colors = inlined(
         #[inline(always)]
         |word: i32| -> [[u8; 4]; LANES] {
@@ -132,19 +134,15 @@ fn write<'a, S: Simd>(
             for (y, row) in (0..LANES).zip(rows) {
                 let (lines, rest) = row.as_chunks_mut::<LANES>();
                 if !rest.is_empty() {
-                    let word = strips[lines.len()].0[y];
-                    rest.copy_from_slice(&colors(word)[..rest.len()]);
-                    inked |= word;
+                    rest.copy_from_slice(&colors(strips[lines.len()].0[y])[..rest.len()]);
                 }
                 for (line, Block(words)) in lines.iter_mut().zip(strips) {
                     match is_streamed {
                         true => streams.write(line, colors(words[y])),
                         false => *line = colors(words[y]),
                     }
-                    inked |= words[y];
                 }
             }
         },
     );
-    inked != 0
 }

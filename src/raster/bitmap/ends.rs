@@ -7,25 +7,26 @@ use crate::geometry::Placed;
 use crate::simd::{LANES, Lanes, Real, Wide, WideInt, vectorized};
 
 /// The pixel of each vertex of a mesh, with its row in the upper half; negative where the vertex is out of view.
-pub struct Ends(Vec<[i32; LANES]>);
+pub struct Ends(Vec<[[i32; LANES]; LANES]>);
 
 impl Ends {
     /// Projects each vertex once, though about six lines meet there.
     pub fn new(placed: &Placed) -> Self {
-        const A_TASK: usize = 256;
-        let mut pixels = vec![[0; LANES]; placed.vertex_count().div_ceil(LANES)];
-        pixels.par_chunks_mut(A_TASK).enumerate().for_each(|(task, pixels)| {
-            vectorized!(simd => for (sixteen, pixels) in (task * A_TASK..).zip(pixels) {
+        let sixteens = placed.vertex_count().div_ceil(LANES);
+        let groups = (0..sixteens).into_par_iter().step_by(LANES).with_min_len(4).map(|first| {
+            let mut pixels = [[0; LANES]; LANES];
+            vectorized!(simd => for (sixteen, pixels) in (first..sixteens).zip(&mut pixels) {
                 *pixels = *Self::of(placed, simd.lane_numbers() + (sixteen * LANES) as i32);
-            })
+            });
+            pixels
         });
-        Self(pixels)
+        Self(groups.collect())
     }
 
     /// Those of all vertices, and a few spare ones.
     #[inline(always)]
     pub(super) fn pixels(&self) -> &[i32] {
-        self.0.as_flattened()
+        self.0.as_flattened().as_flattened()
     }
 
     #[inline(always)]
